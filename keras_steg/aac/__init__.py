@@ -1,0 +1,1 @@
+"""AAC containers, stream configuration, parser and writer."""

@@ -1,0 +1,1 @@
+"""The `keras-steg` commands. Each imports what it needs when it runs."""

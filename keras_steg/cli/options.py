@@ -1,0 +1,23 @@
+"""What several commands share."""
+
+from pathlib import Path
+
+import click
+
+EXISTING = click.Path(exists=True, path_type=Path)
+OUTPUT = click.Path(path_type=Path)
+RATE = click.FloatRange(0, 1, min_open=True)
+
+seed = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Random seed."
+)
+
+
+def load_keras() -> None:
+    """Import Keras without the start-up lines that TensorFlow prints."""
+    from keras_steg.detect.runtime import muted_stderr
+
+    with muted_stderr():
+        from keras_steg.layers.device import has_gpu
+
+        has_gpu()

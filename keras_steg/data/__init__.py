@@ -1,0 +1,1 @@
+"""Corpora, splits and cover-stego batches."""

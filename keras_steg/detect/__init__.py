@@ -1,0 +1,1 @@
+"""Model folders, the LiteRT runtime and verdicts. Nothing here imports Keras."""

@@ -1,0 +1,68 @@
+"""Running TFLite files on LiteRT."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+
+from keras_steg.errors import InputError
+from keras_steg.parallel import CORES, ordered_map
+
+
+@contextmanager
+def muted_stderr() -> Iterator[None]:
+    """Drop what native libraries print to standard error."""
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as null:
+            os.dup2(null.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+class Runtime:
+    """A TFLite model with one single-threaded interpreter a core. Safe to share among threads."""
+
+    def __init__(self, path: Path) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        self._idle: SimpleQueue[Any] = SimpleQueue()
+        content = path.read_bytes()
+        for _ in range(min(CORES, 8)):
+            try:
+                with muted_stderr():
+                    interpreter = Interpreter(model_content=content, num_threads=1)
+                    interpreter.allocate_tensors()
+            except (ValueError, RuntimeError) as error:
+                raise InputError(f"is not a usable TFLite model: {error}", path) from error
+            self._idle.put(interpreter)
+        self._inputs = interpreter.get_input_details()
+        self._outputs = interpreter.get_output_details()
+
+    @property
+    def input_shape(self) -> tuple[int, ...]:
+        return tuple(self._inputs[0]["shape"])
+
+    def __call__(self, batch: np.ndarray) -> np.ndarray:
+        """Run a model of one input and one output, resizing the input if it is dynamic."""
+        interpreter = self._idle.get()
+        try:
+            index = self._inputs[0]["index"]
+            if tuple(interpreter.get_input_details()[0]["shape"]) != batch.shape:
+                interpreter.resize_tensor_input(index, batch.shape, strict=True)
+                interpreter.allocate_tensors()
+            interpreter.set_tensor(index, np.asarray(batch, self._inputs[0]["dtype"]))
+            interpreter.invoke()
+            return interpreter.get_tensor(self._outputs[0]["index"])
+        finally:
+            self._idle.put(interpreter)
+
+    def map(self, batches: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """The outputs for `batches` in order, computed on every core."""
+        return ordered_map(self, batches)

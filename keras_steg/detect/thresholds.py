@@ -1,0 +1,73 @@
+"""Thresholds for any false-alarm rate and input length, from held-out covers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+DEFAULT_FALSE_ALARM_RATE = 0.01
+MAX_FALSE_ALARM_RATE = 0.2
+# Thresholds aim below the promised rate, which leaves room for sampling error and unseen material.
+MARGIN = 0.5
+TAIL_SIZE = 20
+
+
+@dataclass(frozen=True)
+class Tail:
+    """The highest scores, in falling order, among `covers` innocent inputs of one length."""
+
+    length: float
+    covers: int
+    scores: list[float]
+
+    def threshold(self, rate: float) -> float:
+        """The score that a share `rate` of new covers is expected to exceed."""
+        rank = rate * (self.covers + 1)
+        if rank >= 1:
+            return self.scores[min(int(rank), len(self.scores)) - 1]
+        # Too few covers to see that far: continue with an exponential tail.
+        top = self.scores[: TAIL_SIZE + 1]
+        scale = float(np.mean(top[:-1])) - top[-1] if len(top) > 1 else 1.0
+        return top[0] - scale * math.log(rank)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """One tail for each calibrated length, which counts frames for audio, sentences for text."""
+
+    tails: list[Tail]
+
+    @classmethod
+    def calibrate(cls, cover_scores: Mapping[Any, ArrayLike]) -> "Thresholds":
+        """From the file scores of held-out covers, by length."""
+        tails = []
+        for length in sorted(cover_scores):
+            scores = np.sort(np.asarray(cover_scores[length], float))[::-1]
+            kept = max(math.ceil(MARGIN * MAX_FALSE_ALARM_RATE * len(scores)), TAIL_SIZE) + 1
+            if len(scores):
+                rounded_up = np.ceil(scores[:kept] * 1e4) / 1e4
+                tails.append(Tail(float(length), len(scores), rounded_up.tolist()))
+        return cls(tails)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Thresholds":
+        return cls([Tail(**tail) for tail in stored["tails"]])
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def at(self, length: float, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE) -> float:
+        """The threshold, interpolated in log length and constant beyond the calibrated lengths."""
+        lengths = np.log([tail.length for tail in self.tails])
+        values = [tail.threshold(MARGIN * false_alarm_rate) for tail in self.tails]
+        return float(np.interp(math.log(length), lengths, values))
+
+    def notes(self, false_alarm_rate: float) -> tuple[str, ...]:
+        """A note for the result if the covers were too few to show this rate."""
+        covers = max(tail.covers for tail in self.tails)
+        if false_alarm_rate * (covers + 1) >= 1:
+            return ()
+        return (f"the threshold is extrapolated from {covers} held-out covers",)

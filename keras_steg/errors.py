@@ -1,0 +1,20 @@
+"""Errors that a user's input causes, as opposed to bugs."""
+
+from os import PathLike
+
+
+class InputError(ValueError):
+    """Input that cannot be used. `cause` says why, and `path` names the file if there is one."""
+
+    def __init__(self, cause: str, path: str | PathLike[str] | None = None) -> None:
+        super().__init__(cause if path is None else f"{path}: {cause}")
+        self.cause = cause
+        self.path = path
+
+
+class UnsupportedError(InputError):
+    """Well-formed input of a kind that the package does not handle."""
+
+
+class WrongKindError(UnsupportedError):
+    """A file that is not of the medium asked for. A folder scan skips these."""

@@ -1,0 +1,1 @@
+"""What the audio detectors see of a stream."""

@@ -1,0 +1,25 @@
+"""The architectures by name. `models/NAME.py` defines `build_NAME`."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from keras_steg.errors import InputError
+
+ARCHITECTURES = {
+    "larxnet": "audio",
+    "bilstm_sdc": "text",
+}
+
+
+def kind_of(architecture: str) -> str:
+    """`audio` or `text`."""
+    if architecture not in ARCHITECTURES:
+        known = ", ".join(ARCHITECTURES)
+        raise InputError(f"unknown architecture {architecture!r}; choose from {known}")
+    return ARCHITECTURES[architecture]
+
+
+def builder(architecture: str) -> Callable[..., Any]:
+    kind_of(architecture)
+    return getattr(import_module(f"keras_steg.models.{architecture}"), f"build_{architecture}")

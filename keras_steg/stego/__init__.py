@@ -1,0 +1,1 @@
+"""Hiding schemes, one a file."""

@@ -1,0 +1,1 @@
+"""Fitting, metrics, calibration and export."""

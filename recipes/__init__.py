@@ -1,0 +1,1 @@
+"""The papers' experiments, the benchmarks and the scripts behind the shipped models."""

@@ -1,0 +1,46 @@
+"""Packaging. `recipes` and `pretrained` go into the wheel under `keras_steg`."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+setup(
+    name="keras-steg",
+    version="0.1.0",
+    description="Finds messages hidden in AAC audio and in generated text",
+    long_description=Path("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="MIT",
+    python_requires=">=3.11",
+    packages=[
+        *find_packages(include=["keras_steg", "keras_steg.*"]),
+        "keras_steg.pretrained",
+        "keras_steg.recipes",
+        *(f"keras_steg.recipes.{name}" for name in find_packages("recipes")),
+    ],
+    package_dir={"keras_steg.recipes": "recipes", "keras_steg.pretrained": "pretrained"},
+    package_data={
+        "keras_steg": ["py.typed", "**/*.json", "**/*.txt"],
+        "keras_steg.pretrained": ["*/*"],
+        "keras_steg.recipes": ["**/*.json"],
+    },
+    install_requires=[
+        "ai-edge-litert>=2.1",
+        "av>=15",
+        "click>=8.2",
+        "gensim>=4.4",
+        "keras>=3.15.1",
+        "matplotlib>=3.8",
+        "numba>=0.61",
+        "numpy>=2",
+        "pytest>=8",
+        "rich>=13",
+        "scikit-learn>=1.6",
+        "tensorflow>=2.20",
+    ],
+    extras_require={
+        "dev": ["mypy", "ruff"],
+        "hub": ["keras==3.15.1", "keras-hub==0.32.0", "huggingface-hub", "safetensors"],
+    },
+    entry_points={"console_scripts": ["keras-steg = keras_steg.cli.main:main"]},
+)
