@@ -1,0 +1,62 @@
+"""Which kind of AAC a stream is: `AudioSpecificConfig` (ISO/IEC 14496-3, 1.6.2.1)."""
+
+from keras_steg.aac.standard import SAMPLE_RATES
+from keras_steg.aac.syntax import LC, LTP, MAIN
+from keras_steg.errors import InputError, UnsupportedError
+
+SBR, PARAMETRIC_STEREO = 5, 29
+PROFILES = {MAIN: "Main", LC: "LC", LTP: "LTP"}
+OTHER_PROFILES = {
+    3: "SSR",
+    6: "Scalable",
+    17: "ER AAC-LC",
+    19: "ER AAC-LTP",
+    20: "ER AAC Scalable",
+    22: "ER BSAC",
+    23: "AAC-LD",
+    39: "AAC-ELD",
+    42: "xHE-AAC (USAC)",
+}
+# A rate given in hertz uses the tables of the first index whose bound it reaches.
+RATE_BOUNDS = (92017, 75132, 55426, 46009, 37566, 27713, 23004, 18783, 13856, 11502, 9391, 0)
+
+
+def require_supported(object_type: int) -> None:
+    if object_type not in PROFILES:
+        name = OTHER_PROFILES.get(object_type, f"with audio object type {object_type}")
+        raise UnsupportedError(f"the profile {name} is not supported")
+
+
+def read_config(config: bytes) -> tuple[int, int]:
+    """The object type and the sample rate index of the stream's core."""
+    bits = "".join(f"{byte:08b}" for byte in config[:16])
+
+    def take(count: int) -> int:
+        nonlocal bits
+        if len(bits) < count:
+            raise InputError("the AAC configuration is missing or cut short")
+        value, bits = int(bits[:count], 2), bits[count:]
+        return value
+
+    def object_type() -> int:
+        value = take(5)
+        return 32 + take(6) if value == 31 else value
+
+    def rate_index() -> int:
+        if (index := take(4)) != 15:
+            return index
+        hertz = take(24)
+        return next(k for k, bound in enumerate(RATE_BOUNDS) if hertz >= bound)
+
+    profile, rate, channel_configuration = object_type(), rate_index(), take(4)
+    if profile in (SBR, PARAMETRIC_STEREO):
+        rate_index()
+        profile = object_type()
+    require_supported(profile)
+    if rate >= len(SAMPLE_RATES):
+        raise InputError(f"the AAC configuration has the reserved sample rate index {rate}")
+    if channel_configuration == 13:
+        raise UnsupportedError("22.2 sound is not supported; the limit is 8 channels")
+    if take(1):
+        raise UnsupportedError("frames of 960 samples are not supported")
+    return profile, rate

@@ -1,0 +1,103 @@
+"""Decoding recordings and encoding covers: PyAV, or `faac` and `fdkaac` where installed."""
+
+import io
+import shutil
+import subprocess
+import wave
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from keras_steg.aac.media import open_media
+from keras_steg.errors import InputError
+
+ENCODERS = ("ffmpeg", "faac", "fdkaac")
+LAYOUTS = {1: "mono", 2: "stereo"}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How to make a cover. `options` are further arguments, or `name=value` for FFmpeg."""
+
+    encoder: str = "ffmpeg"
+    kilobits: int = 128
+    sample_rate: int = 44100
+    channels: int = 2
+    options: tuple[str, ...] = ()
+
+
+def require_encoder(name: str) -> None:
+    if name != "ffmpeg" and not shutil.which(name):
+        raise InputError(f"the encoder {name} is not on PATH")
+
+
+def decode_blocks(
+    path: Path, encoding: Encoding, size: int, start: float = 0
+) -> Iterator[np.ndarray]:
+    """A recording from near `start` seconds, as int16 (`size`, channels); the last may be shorter."""
+    import av
+
+    resampler = av.AudioResampler("s16", LAYOUTS[encoding.channels], encoding.sample_rate, size)
+    with open_media(path) as container:
+        if not container.streams.audio:
+            raise InputError("has no audio", path)
+        if start:
+            container.seek(int(start * av.time_base))
+        try:
+            for frame in chain(container.decode(audio=0), [None]):
+                if frame is not None:
+                    frame.pts = None
+                for block in resampler.resample(frame):
+                    yield block.to_ndarray().reshape(-1, encoding.channels)
+        except ValueError as error:
+            raise InputError(f"cannot be decoded: {error}", path) from error
+
+
+def decode(path: Path, encoding: Encoding, start: float, seconds: float) -> np.ndarray:
+    """One stretch of a recording, or what there is of it."""
+    blocks = decode_blocks(path, encoding, round(seconds * encoding.sample_rate), start)
+    return next(blocks, np.empty((0, encoding.channels), np.int16))
+
+
+def write_wav(path: Path, samples: np.ndarray, sample_rate: int) -> None:
+    with wave.open(str(path), "wb") as file:
+        file.setparams((samples.shape[1], 2, sample_rate, 0, "NONE", ""))
+        file.writeframes(samples.astype("<i2").tobytes())
+
+
+def encode(samples: np.ndarray, encoding: Encoding) -> bytes:
+    """int16 (samples, channels) as ADTS."""
+    if encoding.encoder == "ffmpeg":
+        return _encode_with_pyav(samples, encoding)
+    require_encoder(encoding.encoder)
+    with TemporaryDirectory() as directory:
+        source, target = Path(directory, "in.wav"), Path(directory, "out.aac")
+        write_wav(source, samples, encoding.sample_rate)
+        rate = ["-b", str(encoding.kilobits)] if encoding.kilobits else []
+        framing = ["-f", "2", "-S"] if encoding.encoder == "fdkaac" else []
+        command = [encoding.encoder, *rate, *framing, *encoding.options, "-o", str(target)]
+        done = subprocess.run([*command, str(source)], capture_output=True, text=True, check=False)
+        if done.returncode or not target.exists():
+            raise InputError(f"{encoding.encoder} failed: {done.stderr.strip()[-200:]}")
+        return target.read_bytes()
+
+
+def _encode_with_pyav(samples: np.ndarray, encoding: Encoding) -> bytes:
+    import av
+
+    out, layout = io.BytesIO(), LAYOUTS[encoding.channels]
+    options = dict(option.split("=") for option in encoding.options)
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples).reshape(1, -1), "s16", layout)
+    frame.sample_rate = encoding.sample_rate
+    try:
+        with av.open(out, "w", "adts") as container:
+            stream = container.add_stream("aac", encoding.sample_rate, options, layout=layout)
+            stream.bit_rate = 1000 * encoding.kilobits
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+    except av.FFmpegError as error:
+        raise InputError(f"FFmpeg cannot encode {encoding}: {error.strerror}") from error
+    return out.getvalue()

@@ -1,0 +1,32 @@
+"""Opening a local media file with PyAV."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from keras_steg.errors import InputError
+
+# Playlists and scripts, which make FFmpeg open further files or addresses, are not among these.
+FORMATS = "aac,aiff,asf,avi,caf,flac,flv,g722,loas,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav"
+
+
+@contextmanager
+def open_media(path: Path) -> Iterator[Any]:
+    """Yield a PyAV container that gives every packet, also those that an edit list hides."""
+    import av
+
+    options = {"format_whitelist": FORMATS, "protocol_whitelist": "file", "advanced_editlist": "0"}
+    try:
+        with av.open(
+            f"file:{path.absolute()}", container_options=options, metadata_errors="replace"
+        ) as container:
+            yield container
+    except av.FFmpegError as error:
+        raise InputError(f"cannot be read as audio or video: {error.strerror}", path) from error
+
+
+def aac_stream(container: Any) -> Any:
+    """The container's first AAC track, or None."""
+    tracks = (t for t in container.streams.audio if t.codec_context)
+    return next((t for t in tracks if t.codec_context.codec.canonical_name == "aac"), None)

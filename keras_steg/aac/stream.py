@@ -1,0 +1,172 @@
+"""An AAC track as plain arrays."""
+
+import warnings
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from keras_steg.aac import adts
+from keras_steg.aac import syntax as s
+from keras_steg.aac.frame import parse_frames
+from keras_steg.aac.standard import SAMPLE_RATES
+from keras_steg.aac.track import CUT_SHORT, Track, read_track
+from keras_steg.errors import InputError, UnsupportedError
+from keras_steg.parallel import CORES, ordered_map
+
+MAX_CHANNEL_FRAMES = 4_000_000  # about 13 hours of stereo at 44.1 kHz
+NOTEWORTHY_BYTES = 256
+_FRAMES_A_THREAD = 256
+_PROBED_FRAMES = 48
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Parsed frames. Arrays are indexed by frame and channel; a damaged frame is all zeros.
+
+    Attributes:
+        values: int16 (frames, channels, 1024), as the codewords give them, without pulses.
+        bands: uint8 (frames, channels, 3, 256): see `syntax.BOOKS`.
+        side: int16 (frames, channels, 12): see `syntax.SEQUENCE`.
+        reports: (frames, 4): see `syntax.STATUS`.
+    """
+
+    values: np.ndarray
+    bands: np.ndarray
+    side: np.ndarray
+    reports: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, frames: slice | np.ndarray) -> "Frames":
+        arrays = self.values, self.bands, self.side, self.reports
+        return Frames(*(array[frames] for array in arrays))
+
+    @property
+    def books(self) -> np.ndarray:
+        return self.bands[:, :, s.BOOKS]
+
+    @property
+    def intact(self) -> np.ndarray:
+        return self.reports[:, s.STATUS] == 0
+
+    def with_values(self, values: np.ndarray) -> "Frames":
+        return replace(self, values=values)
+
+    def qmdct(self) -> np.ndarray:
+        """The quantised coefficients: `values` with the pulses added."""
+        amplitudes = self.side[:, :, s.PULSE_AMPLITUDES :]
+        if not amplitudes.any():
+            return self.values
+        values = self.values.copy()
+        for k in range(4):
+            at = (*np.nonzero(amplitudes[:, :, k]),)
+            where = (*at, self.side[*at, s.PULSE_POSITIONS + k])
+            values[where] += np.where(values[where] > 0, 1, -1) * amplitudes[*at, k]
+        return values
+
+
+class Stream:
+    """A track whose frames are parsed on request, so that a long file need not fit in memory."""
+
+    def __init__(self, track: Track, path: Path | None = None) -> None:
+        self.track, self.path = track, path
+        self._spans = np.ascontiguousarray(track.frames[:, :3])
+        probed = np.unique(np.linspace(0, len(self) - 1, _PROBED_FRAMES).astype(int))
+        reports = self._parse(self._spans[probed], s.MAX_CHANNELS, False).reports
+        counts = reports[(reports[:, s.STATUS] == 0) & (reports[:, s.CHANNELS] > 0), s.CHANNELS]
+        if not len(counts):
+            if track.cut_short:
+                raise InputError(f"{CUT_SHORT}, and the frames that remain are damaged", path)
+            status = -np.bincount(-reports[:, s.STATUS]).argmax()
+            cause = s.DAMAGE.get(status, "they hold no channel")
+            if status == s.BAD_LAYOUT:
+                cause = f"they hold more than the limit of {s.MAX_CHANNELS} channels"
+            raise InputError(f"the AAC frames are damaged or cannot be read: {cause}", path)
+        self.channels = int(np.bincount(counts).argmax())
+        if len(self) * self.channels > MAX_CHANNEL_FRAMES:
+            cause = f"is longer than the limit of {MAX_CHANNEL_FRAMES:,} frames over all channels"
+            raise UnsupportedError(cause, path)
+
+    @classmethod
+    def open(cls, path: str | PathLike[str]) -> "Stream":
+        return cls(read_track(Path(path)), Path(path))
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+    @property
+    def sample_rate(self) -> int:
+        """Of the core, which for HE-AAC is half of what is played."""
+        return SAMPLE_RATES[np.bincount(self._spans[:, adts.RATE]).argmax()]
+
+    def parse(self, start: int = 0, stop: int | None = None, bands: bool = True) -> Frames:
+        """Parse a range of frames. Without `bands` that array has no channels, which is faster."""
+        frames = self._parse(self._spans[start:stop], self.channels, bands)
+        status = frames.reports[:, s.STATUS]
+        status[(status == 0) & (frames.reports[:, s.CHANNELS] != self.channels)] = s.BAD_LAYOUT
+        damaged = np.flatnonzero(status)
+        frames.values[damaged] = frames.bands[damaged] = frames.side[damaged] = 0
+        return frames
+
+    def _parse(self, spans: np.ndarray, channels: int, bands: bool) -> Frames:
+        count = len(spans)
+        frames = Frames(
+            np.zeros((count, channels, s.FRAME), np.int16),
+            np.zeros((count, channels * bands, 3, s.QUADS), np.uint8),
+            np.zeros((count, channels, s.SIDE_SIZE), np.int16),
+            np.zeros((count, s.REPORT_SIZE), np.int64),
+        )
+
+        def work(part: slice) -> None:
+            into, scratch = frames[part], s.Scratch.new(self.track.profile)
+            arrays = into.values, into.bands, into.side, into.reports
+            parse_frames(self.track.data, spans[part], scratch, *arrays)
+
+        threads = min(CORES, count // _FRAMES_A_THREAD)
+        if threads > 1:
+            step = -(-count // threads)
+            list(ordered_map(work, (slice(at, at + step) for at in range(0, count, step))))
+        else:
+            work(slice(None))
+        return frames
+
+    def damage(self, reports: np.ndarray) -> list[str]:
+        """What is broken, in words, given the reports of all frames."""
+        found = []
+        if len(damaged := np.flatnonzero(reports[:, s.STATUS])):
+            cause = s.DAMAGE[reports[damaged[0], s.STATUS]]
+            found.append(
+                f"skipped {len(damaged)} damaged of {len(reports)} frames "
+                f"(the first is frame {damaged[0]}: {cause})"
+            )
+        if self.track.cut_short:
+            found.append(CUT_SHORT)
+        if self.track.stray > NOTEWORTHY_BYTES:
+            found.append(f"{self.track.stray} bytes lie outside any frame; no decoder plays them")
+        return found
+
+    def notes(self, reports: np.ndarray) -> list[str]:
+        """Damage, and data that rides inside the frames."""
+        unplayed = int(reports[reports[:, s.STATUS] == 0, s.UNPLAYED].sum())
+        extra = f"{unplayed} bytes in data or fill elements, or after them; no decoder plays them"
+        return self.damage(reports) + [extra] * (unplayed > NOTEWORTHY_BYTES)
+
+
+def read_qmdct(path: str | PathLike[str]) -> np.ndarray:
+    """The first AAC track's quantised MDCT coefficients, int16 (frames, coded channels, 1024).
+
+    Channels are in bitstream order, without coupling channels. Pulses are added, mid/side is not
+    undone, noise and intensity bands are zero, and a short frame is its eight windows of 128 in
+    turn. Damaged frames are left out, with a warning.
+
+    Raises:
+        InputError: The file is not readable AAC. The message says why.
+    """
+    stream = Stream.open(path)
+    frames = stream.parse(bands=False)
+    for note in stream.damage(frames.reports):
+        warnings.warn(f"{path}: {note}", stacklevel=2)
+    return frames.qmdct() if frames.intact.all() else frames.qmdct()[frames.intact]

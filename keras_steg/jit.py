@@ -1,0 +1,19 @@
+"""The one way this package compiles with numba."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that allocates nothing, so that it needs no reference counts or lock.
+
+    The machine code is cached where a cache folder is writable. The cache notices edits to the
+    kernel's own file only: delete `__pycache__` after changing a table or a callee elsewhere.
+    """
+    options = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:
+        return njit(**options)(function)
