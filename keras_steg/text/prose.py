@@ -1,0 +1,58 @@
+"""Telling prose in the training language from text that a detector would only guess at."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Sequence
+
+# The share of its words that must be among the training text's commonest.
+FAMILIAR_DOCUMENT, FAMILIAR_SENTENCE = 0.42, 0.3
+COMMON_WORDS = 2_000
+
+_CODE = re.compile(
+    r"[{}]\s*$|[\w)\]\"'] ?[-+*|&!=:]?=[ \w\"'(\[]|\w\([^()]*\)[;:.,)]?\s*$(?<!\w\(s\))|\w\($"
+    r"|\w\(\)|\w(?:->|::)\w|[)\]];\s*$|^\s*(?:#(?:include|define|if|endif|!)|//|/\*|</?\w+[ >])"
+    r"|^\s*(?:import [\w.]+;?$|from [\w.]+ import |def \w+\(|class \w+[:(]|(?:else|try):$)"
+    r"|^\s*(?:-\s)?\"?[\w-]+\"?:(?: \S+)?$|^\s+return\b\s*\S*$",
+    re.IGNORECASE,
+)
+_LOG = re.compile(
+    r"^.{0,40}?\d\d:\d\d:\d\d|^\W{0,2}\d{4}[-/]\d\d[-/]\d\d|^\[\s*\d+\.\d+\]"
+    r"|^\W{0,2}(?:info|debug|warn|warning|error|trace|fatal|notice)\b[\]: ]",
+    re.IGNORECASE,
+)
+_CELL_GAPS = [re.compile(gap) for gap in (r"\S\t", r"\|", r"[,;]\S", r"[^\s.!?:\"')] {2,}\S")]
+_PLAIN_TOKEN = re.compile(r"\W{0,3}[^\W\d_]+(?:[-'\u2019.\u2014/]{1,2}[^\W\d_]+)*\W{0,5}")
+_HAS_WORD = re.compile(r"\w")
+# The layout of a line shows in this many characters, which keeps the patterns quick.
+_LINE_HEAD = 200
+
+
+def layout(text: str) -> str | None:
+    """What the lines look like, if not prose: a log, a table or source code."""
+    lines = [line[:_LINE_HEAD].rstrip() for line in text.splitlines() if line.strip()]
+    if not lines:
+        return None
+    if sum(_LOG.search(line) is not None for line in lines) >= 0.5 * len(lines):
+        return "a log"
+    for gap in _CELL_GAPS:
+        counts = Counter(len(gap.findall(line)) for line in lines)
+        rows = max((n + counts[cells + 1] for cells, n in counts.items() if cells), default=0)
+        if rows >= max(0.8 * len(lines), 3):
+            return "a table"
+    if sum(_CODE.search(line) is not None for line in lines) >= max(0.2 * len(lines), 3):
+        return "source code"
+    return None
+
+
+def is_wordy(sentence: str) -> bool:
+    """Whether most of a sentence as written is plain words, not numbers or identifiers."""
+    tokens = [token for token in sentence.split() if _HAS_WORD.search(token)]
+    return 2 * sum(_PLAIN_TOKEN.fullmatch(token) is not None for token in tokens) > len(tokens)
+
+
+def familiarity(words: Sequence[str], common: Container[str]) -> float:
+    """The share of common words, leaving out numbers and single letters, which any language has."""
+    telling = [
+        word for word in words if not word.isdigit() and not (len(word) == 1 and word.isascii())
+    ]
+    return sum(word in common for word in telling) / max(len(telling), 1)

@@ -1,0 +1,69 @@
+"""Text detectors as TFLite files and SavedModels that take any batch of token ids."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import keras
+
+from keras_steg.layers.bilstm import BiLSTM
+from keras_steg.layers.fused_embedding import FusedEmbedding
+from keras_steg.training.convert import to_tflite, write_saved_model
+
+SHAPE = (None, None)
+# What an interpreter allocates until it is resized: room for any sentence that `scan` makes.
+DEFAULT_SHAPE = (1, 64)
+
+
+def text_tflite(model: keras.Model, int8: bool = False) -> bytes:
+    """Weights become float16, or int8 with activations quantised a token at a time."""
+    import tensorflow as tf
+    from ai_edge_litert.schema_py_generated import Model
+
+    def configure(converter: Any) -> None:
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        converter.target_spec.supported_types = [] if int8 else [tf.float16]
+
+    serving = _for_serving(model)
+    content = bytearray(to_tflite(serving, SHAPE, "int32", configure=configure))
+    graph = Model.GetRootAs(content).Subgraphs(0)
+    graph.Tensors(graph.Inputs(0)).ShapeAsNumpy()[:] = DEFAULT_SHAPE
+    return bytes(content)
+
+
+def text_saved_model(model: keras.Model, directory: Path) -> None:
+    write_saved_model(_for_serving(model), directory, SHAPE, "int32")
+
+
+def _for_serving(model: keras.Model) -> keras.Model:
+    """The same function, with one embedding table and a loop that needs no tensor lists."""
+
+    def replace(layer: keras.Layer) -> keras.Layer:
+        if not isinstance(layer, FusedEmbedding):
+            return layer
+        table = keras.ops.convert_to_numpy(layer.folded_table())
+        return keras.layers.Embedding(*table.shape, weights=table, mask_zero=True, name=layer.name)
+
+    def call(layer: keras.Layer, *args: Any, **kwargs: Any) -> Any:
+        kwargs.pop("mask", None)
+        if isinstance(layer, BiLSTM):
+            kwargs["scan"] = _concatenating_scan
+        return layer(*args, **kwargs)
+
+    return keras.models.clone_model(model, clone_function=replace, call_function=call)
+
+
+def _concatenating_scan(step: Callable[..., Any], state: Any, steps: Any) -> tuple[Any, Any]:
+    import tensorflow as tf
+
+    def body(index: Any, state: Any, outputs: Any) -> tuple[Any, Any, Any]:
+        state, output = step(state, tf.gather(steps, index))
+        return index + 1, state, tf.concat([outputs, output[None]], 0)
+
+    _, state, outputs = tf.while_loop(
+        lambda index, *_: index < tf.shape(steps)[0],
+        body,
+        (0, state, state[None]),
+        shape_invariants=(tf.TensorShape([]), state.shape, [None] + state.shape),
+    )
+    return state, outputs[1:]
