@@ -1,8 +1,14 @@
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
+import av
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from keras_steg.aac.encode import Encoding, encode
 from keras_steg.cli.main import main
 
 ROOT = Path(__file__).parent.parent
@@ -31,3 +37,41 @@ def cli():
         return result
 
     return run
+
+
+def _music(seed, seconds=3.0, channels=2, sample_rate=44100):
+    """Chords, noise and clicks: enough to bring out every codebook and short windows."""
+    rng = np.random.default_rng(seed)
+    time = np.arange(int(seconds * sample_rate))[:, None] / sample_rate
+    tones = sum(np.sin(2 * np.pi * time * rng.uniform(80, 3000, channels)) for _ in range(5))
+    noise = rng.normal(size=tones.shape) * (0.05 + 2 * (time % 0.7 < 0.01))
+    return np.clip(3000 * (tones + noise), -32768, 32767).astype(np.int16)
+
+
+@pytest.fixture(scope="session")
+def music():
+    return _music
+
+
+@pytest.fixture(scope="session")
+def cover(tmp_path_factory):
+    """Three seconds of stereo ADTS."""
+    path = tmp_path_factory.mktemp("cover") / "cover.aac"
+    path.write_bytes(encode(_music(0), Encoding()))
+    return path
+
+
+@pytest.fixture(scope="session")
+def play():
+    """Decode a file with FFmpeg, which must find no fault, and with FAAD2 if it is installed."""
+
+    def decode(path):
+        if shutil.which("faad") and path.suffix in (".aac", ".m4a"):
+            command = ["faad", "-q", "-o", os.devnull, str(path)]
+            done = subprocess.run(command, capture_output=True, check=True)
+            assert b"rror" not in done.stderr
+        with av.open(str(path), metadata_errors="replace") as container:
+            container.streams.audio[0].codec_context.options = {"err_detect": "explode"}
+            return np.concatenate([frame.to_ndarray() for frame in container.decode(audio=0)], 1)
+
+    return decode
