@@ -8,7 +8,9 @@ from keras_steg.errors import InputError
 
 ARCHITECTURES = {
     "larxnet": "audio",
+    "carrier_net": "audio",
     "bilstm_sdc": "text",
+    "text_encoder": "text",
 }
 
 

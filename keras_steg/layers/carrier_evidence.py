@@ -1,0 +1,74 @@
+"""From each carrier's odds to sums that add up over any stretch of a file."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from keras_steg.aac import codebooks as cb
+from keras_steg.features import grid as g
+from keras_steg.layers.carrier_features import Shape, field
+
+CHANGE_RATES = (0.01, 0.1, 0.4)
+SCALE = 1 / 1024  # sums count thousands of carriers
+_PLACES = np.arange(8) // 2
+
+
+def _between(x: Any, low: float, high: float) -> Any:
+    """1 where the whole number `x` is from `low` to `high`, in ops that every runtime has."""
+    return ops.clip((high - low) / 2 + 1 - ops.abs(x - (high + low) / 2), 0.0, 1.0)
+
+
+def carrier_masks(grid: Any) -> Any:
+    """1 where a scheme could have changed a value: eight places for each of `grid.SCHEMES`.
+
+    A codeword's place is that of its first value, whatever pairs it with which.
+    """
+    books, magnitudes = field(grid, g.BOOK), ops.abs(grid[..., : g.BOOK])
+    coded, pairs = _between(books, 1, 11), _between(books, 5, 11)
+    escapes = ops.clip(magnitudes - (cb.ESCAPE - 1), 0.0, 1.0)
+    signed = _between(books, 3, 11) - _between(books, 5, 6)
+    places = [(k == _PLACES).astype("float32") for k in range(4)]
+    masks = [
+        _between(books, 1, 2) * places[3],
+        signed * (ops.minimum(magnitudes, 1.0) - escapes),
+        coded * places[0] + pairs * places[2],
+        escapes,
+        coded,
+    ]
+    return ops.concatenate(masks, -1)
+
+
+@keras.saving.register_keras_serializable(package="keras_steg")
+class CarrierEvidence(keras.layers.Layer):
+    """Pools [grid, log-odds, traits] into one vector a unit.
+
+    If the other value of a carrier is ρ times as likely as the written one, and a share t of the
+    carriers changed, this one did with probability π = sigmoid(log ρ + logit t). The sum of π − t
+    is the slope of the log-likelihood at t. The vector holds 1, the coded cells, each scheme's
+    carriers, its slopes at `CHANGE_RATES`, and the sums of the traits over the coded cells.
+    """
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs | {"dtype": "float32"})
+
+    def call(self, inputs: list[Any]) -> Any:
+        grid, log_odds, traits = inputs
+        masks = carrier_masks(grid)
+        coded = ops.minimum(masks[..., -2:-1] + masks[..., -1:], 1.0)
+
+        def by_scheme(x: Any) -> Any:
+            return ops.sum(ops.reshape(ops.sum(x, (1, 2)), (-1, len(g.SCHEMES), 8)), -1)
+
+        cells, carriers = ops.sum(coded, (1, 2)), by_scheme(masks)
+        slopes = [
+            by_scheme(masks * ops.sigmoid(log_odds + float(np.log(t / (1 - t))))) - t * carriers
+            for t in CHANGE_RATES
+        ]
+        sums = ops.concatenate([cells, carriers, *slopes, ops.sum(coded * traits, (1, 2))], -1)
+        return ops.pad(sums * SCALE, [(0, 0), (1, 0)], constant_values=1.0)
+
+    def compute_output_shape(self, input_shape: list[Shape]) -> Shape:
+        sums = 2 + len(g.SCHEMES) * (1 + len(CHANGE_RATES))
+        return (input_shape[0][0], sums + (input_shape[2][-1] or 0))

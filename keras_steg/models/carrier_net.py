@@ -1,0 +1,58 @@
+"""CarrierNet: a detector that learns from which carriers changed, not from one label a unit."""
+
+import keras
+from keras import layers, ops
+
+from keras_steg.aac.syntax import QUADS
+from keras_steg.features import grid as g
+from keras_steg.features.units import UNIT_FRAMES
+from keras_steg.layers.carrier_evidence import CarrierEvidence
+from keras_steg.layers.carrier_features import CarrierFeatures
+from keras_steg.layers.codeword_tokens import VOCABULARY, CodewordTokens
+from keras_steg.layers.evidence_summary import EvidenceSummary
+from keras_steg.layers.gated_block import GatedBlock
+
+CLASSES = 1 + len(g.SCHEMES)
+KERNELS = ((1, 3), (3, 1))
+
+
+def build_carrier_net(
+    *, width: int = 64, gates: int = 56, blocks: int = 5, traits: int = 32
+) -> keras.Model:
+    """Carrier grids (batch, 25, 256, 16) to the probabilities of cover and stego (batch, 2).
+
+    Named layers give more. `changes` has each carrier's log-odds of having changed, `evidence`
+    their sums, and the sub-model `head` turns any sum of evidence into the logits of cover and
+    each of `features.grid.SCHEMES`, followed by a rate for each scheme.
+
+    Args:
+        width: Channels for each quadruple of both audio channels.
+        gates: Channels inside a block.
+        blocks: Gated blocks, along frequency and time in turn; the last is pointwise.
+        traits: Learnt features that are pooled beside the carriers' odds.
+    """
+    grid = keras.Input((UNIT_FRAMES, QUADS, g.FIELDS), name="grid")
+    normal = keras.initializers.RandomNormal(stddev=0.3)
+    codewords = layers.Embedding(VOCABULARY, 16, normal, name="codewords", dtype="float32")
+    x = layers.Reshape((UNIT_FRAMES, QUADS, -1))(codewords(CodewordTokens(name="tokens")(grid)))
+    x = layers.Conv2D(width, 1, name="stem")(layers.Concatenate()([x, CarrierFeatures()(grid)]))
+    styles = layers.Embedding(g.STYLES, width // 2, name="styles")(grid[:, :, 0, g.STYLE :])
+    x = layers.Add()([x, layers.Reshape((UNIT_FRAMES, 1, width))(styles)])
+    for k in range(blocks):
+        kernel = KERNELS[k % 2] if k < blocks - 1 else (1, 1)
+        x = GatedBlock(gates, kernel, context=k >= 2, name=f"block{k + 1}")(x)
+    changes = layers.Conv2D(8 * len(g.SCHEMES), 1, kernel_initializer="zeros", name="changes")(x)
+    pooled = layers.Conv2D(traits, 1, activation="tanh", name="traits")(x)
+    evidence = CarrierEvidence(name="evidence")([grid, changes, pooled])
+
+    classes = ops.softmax(_head(evidence.shape[-1])(evidence)[:, :CLASSES])
+    verdict = ops.concatenate([classes[:, :1], ops.sum(classes[:, 1:], -1, keepdims=True)], -1)
+    return keras.Model(grid, verdict, name="carrier_net")
+
+
+def _head(size: int) -> keras.Model:
+    evidence = keras.Input((size,), name="summed_evidence")
+    x = EvidenceSummary()(evidence)
+    for _ in range(2):
+        x = layers.Dense(96, activation="silu", dtype="float32")(x)
+    return keras.Model(evidence, layers.Dense(2 * CLASSES - 1, dtype="float32")(x), name="head")
