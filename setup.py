@@ -27,6 +27,7 @@ setup(
     install_requires=[
         "ai-edge-litert>=2.1",
         "av>=15",
+        "charset-normalizer>=3.4",
         "click>=8.2",
         "gensim>=4.4",
         "keras>=3.15.1",

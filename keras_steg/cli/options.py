@@ -7,6 +7,7 @@ import click
 EXISTING = click.Path(exists=True, path_type=Path)
 OUTPUT = click.Path(path_type=Path)
 RATE = click.FloatRange(0, 1, min_open=True)
+AUDIO_SCHEMES = ("min", "sign", "hcm", "escape", "adaptive")
 
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Random seed."

@@ -24,6 +24,7 @@ ROW = "{:<12}  {:<5}  {:>8}  {:>9}  {}"
     show_default=True,
     help="The largest share of innocent files that may be called stego.",
 )
+@click.option("--column", help="Where the text is, in CSV and JSON Lines files.")
 @click.option("--fail-on-stego", is_flag=True, help="Exit with status 3 on a stego verdict.")
 @click.option("--verbose", "-v", is_flag=True, help="List the files skipped in folders.")
 def scan(
@@ -31,6 +32,7 @@ def scan(
     as_json: bool,
     models: tuple[str, ...],
     false_alarm_rate: float,
+    column: str | None,
     fail_on_stego: bool,
     verbose: bool,
 ) -> None:
@@ -38,7 +40,7 @@ def scan(
     from keras_steg.detect.scan import Scanner
 
     try:
-        scanner = Scanner(models, false_alarm_rate)
+        scanner = Scanner(models, false_alarm_rate, column)
     except InputError as error:
         raise click.UsageError(str(error)) from error
     if not as_json:

@@ -36,11 +36,14 @@ class Scanner:
     """Scans files, opening each model once. `models` replace the defaults of their media."""
 
     def __init__(
-        self, models: Iterable[Model] = (), false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE
+        self,
+        models: Iterable[Model] = (),
+        false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
+        column: str | None = None,
     ) -> None:
         if not 0 < false_alarm_rate <= MAX_FALSE_ALARM_RATE:
             raise InputError(f"the false-alarm rate must be in (0, {MAX_FALSE_ALARM_RATE}]")
-        self.false_alarm_rate = false_alarm_rate
+        self.false_alarm_rate, self.column = false_alarm_rate, column
         self.skipped: list[ScanResult] = []
         self._models: dict[str, ModelFolder] = {}
         for folder in map(ModelFolder.open, models):
@@ -79,7 +82,7 @@ class Scanner:
             if file.exists() and not file.is_file():
                 raise WrongKindError("is not a regular file")
             kind = "audio" if looks_like_media(file) else "text"
-            content = _medium(kind).read(file)
+            content = _medium(kind).read(file, *[self.column] * (kind == "text"))
             with file.open("rb") as stream:
                 digest = hashlib.file_digest(stream, "sha256").hexdigest()
             folder = self._models.get(kind) or _default_model(kind)
@@ -98,7 +101,10 @@ class Scanner:
 
 
 def scan(
-    path: Model, model: Model | None = None, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE
+    path: Model,
+    model: Model | None = None,
+    false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
+    column: str | None = None,
 ) -> ScanResult:
     """Judge one AAC or text file. A file that cannot be read gives the verdict `error`.
 
@@ -106,5 +112,6 @@ def scan(
         path: The file.
         model: A pretrained name or a model folder, in place of its medium's default.
         false_alarm_rate: The largest share of innocent files that may be called stego.
+        column: Where the text is, in a CSV or JSON Lines file.
     """
-    return Scanner([] if model is None else [model], false_alarm_rate).file(path)
+    return Scanner([] if model is None else [model], false_alarm_rate, column).file(path)

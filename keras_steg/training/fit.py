@@ -1,6 +1,7 @@
 """The papers' training loop, resumable after any epoch."""
 
 import json
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -96,7 +97,9 @@ def _weights(checkpoints: Path, epoch: int) -> Path:
 
 def _best(checkpoints: Path, history: list[dict[str, float]], keep: int) -> list[Path]:
     def rank(index: int) -> tuple[float, float]:
-        return -history[index].get("val_accuracy", 0.0), history[index]["val_loss"]
+        row = history[index]
+        accuracy = sum(row[name] for name in row if re.fullmatch("val_.*accuracy", name))
+        return -accuracy, row["val_loss"]
 
     return [_weights(checkpoints, i + 1) for i in sorted(range(len(history)), key=rank)[:keep]]
 

@@ -46,8 +46,11 @@ class Task(Protocol):
     def arguments(self) -> dict[str, Any]:
         """Builder arguments that follow from the data, such as the vocabulary size."""
 
-    def prepare(self, model: keras.Model, fresh: bool) -> None:
-        """Compile the model, and if it is `fresh` set weights that start from the data."""
+    def prepare(self, model: keras.Model, fresh: bool) -> keras.Model | None:
+        """Compile the model, and if it is `fresh` set weights that start from the data.
+
+        To train through further outputs, compile and return a model over the same layers instead.
+        """
 
     def batches(self, split: Split, epoch: int = 0) -> keras.utils.PyDataset:
         """The same batches for the same seed, split and epoch."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import keras
 
-from keras_steg.detect.folder import ModelFolder, write_config
+from keras_steg.detect.folder import WEIGHTS, ModelFolder, write_config
 from keras_steg.errors import InputError
 from keras_steg.files import atomic_folder, require_vacant, write_json
 from keras_steg.models.registry import builder, kind_of
@@ -56,9 +56,8 @@ def train(
 
     with dtype_policy(fastest_policy()):
         model = load_model(start) if start else build(**arguments)
-    task.prepare(model, fresh=start is None)
     run = fit(
-        model,
+        task.prepare(model, fresh=start is None) or model,
         lambda epoch: task.batches("train", epoch),
         task.batches("validation"),
         checkpoints,
@@ -100,4 +99,5 @@ def evaluate(model: str | Path, source: Source, seed: int = 0) -> dict[str, Any]
     """Metrics on a set's test split, or on all of the user's own files."""
     folder = ModelFolder.open(model)
     task = task_class(folder.kind)(folder.architecture, source, seed, None, folder, test_only=True)
-    return summarise(task.scores(load_model(folder), "test"))
+    tflite_only = folder.kind == "text" and not (folder.path / WEIGHTS).exists()
+    return summarise(task.scores(None if tflite_only else load_model(folder), "test"))

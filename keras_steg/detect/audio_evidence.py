@@ -1,0 +1,56 @@
+"""Running a unit-level network over a file.
+
+*Evidence* has a row for each place in `unit_starts`, and rows add up. Column 0 counts the units
+that are not silence. For a two-class network column 1 is their log-odds of being stego.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from keras_steg.aac.stream import Frames, Stream
+from keras_steg.features.units import UNIT_FRAMES, active_units, unit_starts
+from keras_steg.features.views import View
+
+Network = Callable[[Iterable[np.ndarray]], Iterable[np.ndarray]]
+LOG_ODDS_LIMIT = 10.0  # so that no single unit outvotes a window
+_CHUNK_UNITS = 80
+
+
+def as_evidence(outputs: np.ndarray) -> np.ndarray:
+    """Evidence from a batch of network outputs, which are that already or two probabilities."""
+    if outputs.shape[-1] != 2:
+        return outputs
+    logs = np.log(np.maximum(outputs, 1e-30))
+    log_odds = np.clip(logs[:, 1] - logs[:, 0], -LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
+    return np.column_stack([np.ones_like(log_odds), log_odds])
+
+
+def chunks(stream: Stream) -> Iterator[tuple[int, Frames]]:
+    """Stretches of whole units, each after its first frame. The last takes the remainder too."""
+    size = _CHUNK_UNITS * UNIT_FRAMES
+    starts = range(0, max(len(stream) - UNIT_FRAMES + 1, 1), size)
+    for start in starts:
+        yield start, stream.parse(start, None if start == starts[-1] else start + size)
+
+
+def gather(parts: Iterable[tuple[int, Frames]], view: View, network: Network) -> np.ndarray:
+    """The evidence of `chunks`. `network` maps batches of one unit to their outputs."""
+    places: list[int] = []
+    count = 0
+
+    def units() -> Iterator[np.ndarray]:
+        nonlocal count
+        for start, frames in parts:
+            count += len(unit_starts(len(frames)))
+            for place, unit in active_units(frames):
+                places.append(start // UNIT_FRAMES + place)
+                yield view(unit)[None]
+
+    outputs = list(network(units()))
+    if not outputs:
+        return np.zeros((count, 1))
+    rows = as_evidence(np.concatenate(outputs))
+    evidence = np.zeros((count, rows.shape[1]))
+    np.add.at(evidence, places, rows)
+    return evidence

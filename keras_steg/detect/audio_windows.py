@@ -1,0 +1,103 @@
+"""From a file's evidence to its score, and to where the message lies."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from keras_steg.features.grid import SCHEMES
+
+HEAD = "head.tflite"
+SEGMENT_UNITS = 4
+_SWITCH_COST = 0.6  # of marking, in units of a segment that is wholly misjudged
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Scores sums of evidence.
+
+    Attributes:
+        windows: Lengths in units. The whole file is always a window too.
+        head: The carrier network's head. Without one, a sum's score is its mean log-odds.
+    """
+
+    windows: Sequence[int]
+    head: Callable[[np.ndarray], np.ndarray] | None = None
+
+    def outputs(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each sum, the log-odds of each scheme against cover, and each scheme's rate."""
+        if self.head is None:
+            return sums[:, 1:] / sums[:, :1], np.empty((len(sums), 0))
+        found = self.head(sums.astype("float32")).astype(float)
+        return found[:, 1 : 1 + len(SCHEMES)] - found[:, :1], found[:, 1 + len(SCHEMES) :]
+
+    def scores(self, sums: np.ndarray) -> np.ndarray:
+        return np.logaddexp.reduce(self.outputs(sums)[0], axis=1)
+
+    def search(self, evidence: np.ndarray) -> tuple[float, np.ndarray]:
+        """The file's score, and the summed evidence of the window that looks worst.
+
+        For each window length the odds are averaged over the file, so one bad stretch shows
+        through and many innocent ones do not add up. Half the weight lies on the first window,
+        where tools that fill carriers in order put a short message.
+        """
+        rows = evidence[evidence[:, 0] > 0]
+        totals = np.cumsum(np.vstack([np.zeros_like(rows[:1]), rows]), axis=0, dtype=float)
+        sums, weights, lengths = [], [], []
+        for length in sorted({min(length, len(rows)) for length in (*self.windows, len(rows))}):
+            last = len(rows) - length
+            starts = np.unique([*range(0, last, max(length // 6, 1)), last])
+            sums.append(totals[starts + length] - totals[starts])
+            weights.append(0.5 / len(starts) + 0.5 * (starts == 0))
+            lengths.append(len(starts))
+        weighted = self.scores(every := np.concatenate(sums)) + np.log(np.concatenate(weights))
+        by_length = np.logaddexp.reduceat(weighted, np.cumsum([0, *lengths[:-1]]))
+        return float(by_length.max()), every[weighted.argmax()]
+
+
+def segment_sums(evidence: np.ndarray) -> np.ndarray:
+    """Sums of `SEGMENT_UNITS` rows. The last takes the remainder too."""
+    return np.add.reduceat(
+        evidence, np.arange(max(len(evidence) // SEGMENT_UNITS, 1)) * SEGMENT_UNITS
+    )
+
+
+def mark(rates: np.ndarray, level: float) -> np.ndarray:
+    """Which segments hold a message, given their noisy rates and the rate where there is one.
+
+    This is the two-state path of least squared error, with a cost for each change of state. Low
+    rates are measured less surely, so there the cost is higher.
+    """
+    errors = np.square(np.clip(rates / level, -0.25, 1.25)[:, None] - [0, 1])
+    switch = _SWITCH_COST * max(1.0, (0.4 / level) ** 2)
+    costs, came_from = np.zeros(2), np.zeros((len(rates), 2), int)
+    for k, error in enumerate(errors):
+        options = costs + switch * (1 - np.eye(2))
+        came_from[k], costs = options.argmin(axis=1), options.min(axis=1) + error
+    states = [int(costs.argmin())]
+    for choices in came_from[:0:-1]:
+        states.append(choices[states[-1]])
+    marked = np.array(states[::-1], bool)
+    return marked if marked.any() else rates >= min(level / 2, rates.max())
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What was hidden. `rate` holds within the `marked` segments."""
+
+    scheme: int
+    rate: float
+    marked: np.ndarray
+
+
+def locate(scorer: Scorer, evidence: np.ndarray) -> Finding:
+    """Name the scheme and mark its segments, for a scorer with a head."""
+    odds, rates = scorer.outputs(scorer.search(evidence)[1][None])
+    scheme, sums = int(odds.argmax()), segment_sums(evidence)
+    active = sums[:, 0] > 0
+    marked = np.zeros(len(sums), bool)
+    for _ in range(2):  # the worst window overstates the rate; the marked segments correct it
+        level = float(np.clip(rates[0, scheme], 0.05, 1))
+        marked[active] = mark(scorer.outputs(sums[active])[1][:, scheme], level)
+        rates = scorer.outputs(sums[marked].sum(axis=0, keepdims=True))[1]
+    return Finding(scheme, float(np.clip(rates[0, scheme], 0.01, 1)), marked)

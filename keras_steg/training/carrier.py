@@ -1,0 +1,140 @@
+"""Training the carrier network: a label for every carrier, then its head on long stretches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from keras_steg.data.audio_batches import Example
+from keras_steg.features.grid import BOOK, SCHEMES, carrier_grid
+from keras_steg.layers.carrier_evidence import carrier_masks
+from keras_steg.models.carrier_net import CLASSES
+
+# One label a unit is noisy beside thousands, so it may only nudge the shared layers.
+HEAD_WEIGHT = 0.05
+UNKNOWN = SCHEMES.index("adaptive")  # an unknown scheme may change any coefficient
+_HCM = SCHEMES.index("hcm")
+_COVER = (0.0, 0.0)
+
+
+def head_target(scheme: str | None, rate: float | None) -> tuple[float, float]:
+    """A stego example's class, and its rate or -1."""
+    return 1 + (SCHEMES.index(scheme) if scheme else UNKNOWN), -1 if rate is None else rate
+
+
+def collate(examples: Sequence[Example]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Every stego unit and every other cover. A place's label is 2 × class + whether it changed."""
+    covers = [carrier_grid(example.cover) for example in examples]
+    grids = np.stack([carrier_grid(example.stego) for example in examples] + covers[::2])
+    heads = [head_target(e.scheme, e.rate) for e in examples] + [_COVER] * len(covers[::2])
+    changes = np.zeros((*grids.shape[:-1], BOOK), np.int8)
+    for k, cover in enumerate(covers):
+        changes[k] = (grids[k] != cover)[..., :BOOK]
+        changes[k] += np.int8(2 * heads[k][0])
+    return grids, {"changes": changes, "head": np.array(heads, "float32")}
+
+
+def changes_loss(labels: Any, outputs: Any) -> Any:
+    """Cross-entropy over the true scheme's carriers, given the share of them that changed.
+
+    With that share as the prior, the network learns how much likelier the other value is than
+    the written one, which does not depend on the rate.
+    """
+    classes = ops.floor(labels[:, :1, :1, :1] / 2)
+    changed, size = labels - 2 * classes, 8 * len(SCHEMES)
+    log_odds, mask = (
+        sum(
+            outputs[..., at + 8 * k : at + 8 * k + 8] * ops.cast(classes == k + 1, "float32")
+            for k in range(len(SCHEMES))
+        )
+        for at in (0, size)
+    )
+    low, high = (ops.maximum(changed[..., k : k + 2], changed[..., k + 2 : k + 4]) for k in (0, 4))
+    first = ops.maximum(low, high * (1 - mask[..., 4:6]))
+    changed = mask * ops.where(
+        classes == _HCM + 1, ops.concatenate([first, low, high, high], -1), changed
+    )
+    count, carriers = (ops.sum(x, (1, 2, 3), keepdims=True) for x in (changed, mask))
+    logits = log_odds + ops.log((count + 0.5) / (carriers - count + 0.5))
+    entropy = ops.sum(mask * (ops.softplus(logits) - changed * logits), (1, 2, 3))
+    return entropy / (count[:, 0, 0, 0] + 100)
+
+
+def head_loss(targets: Any, outputs: Any) -> Any:
+    """Cross-entropy over cover and the schemes, and squared error on the rates that are known."""
+    classes, rates = ops.one_hot(ops.cast(targets[:, 0], "int32"), CLASSES), targets[:, 1:]
+    entropy = ops.categorical_crossentropy(classes, outputs[:, :CLASSES], from_logits=True)
+    weights = (classes[:, 1:] + 0.2 * classes[:, :1]) * ops.cast(rates >= 0, "float32")
+    return entropy + 10 * ops.sum(weights * ops.square(outputs[:, CLASSES:] - rates), -1)
+
+
+def accuracy(targets: Any, outputs: Any) -> Any:
+    return ops.cast(
+        ops.argmax(outputs[:, :CLASSES], -1) == ops.cast(targets[:, 0], "int32"), "float32"
+    )
+
+
+def evidence_model(model: keras.Model) -> keras.Model:
+    return keras.Model(model.input, model.get_layer("evidence").output)
+
+
+def trainer(model: keras.Model, learning_rate: float = 2e-3) -> keras.Model:
+    """A compiled model over the same layers, which `collate`'s batches train."""
+    log_odds = ops.cast(model.get_layer("changes").output, "float32")
+    outputs = {
+        "changes": ops.concatenate([log_odds, carrier_masks(model.input)], -1),
+        "head": model.get_layer("head")(model.get_layer("evidence").output),
+    }
+    view = keras.Model(model.input, outputs)
+    view.compile(
+        keras.optimizers.AdamW(learning_rate, 0.01, beta_2=0.99, global_clipnorm=1.0),
+        loss={"changes": changes_loss, "head": head_loss},
+        loss_weights={"changes": 1.0, "head": HEAD_WEIGHT},
+        metrics={"head": [accuracy]},
+    )
+    return view
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The evidence of a clip's units, for its cover and for one stego version."""
+
+    cover: np.ndarray
+    stego: np.ndarray
+    target: tuple[float, float]
+
+
+def windows(stretches: Sequence[Stretch], count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sums of evidence over random runs of units, cover and stego in turn, with their targets."""
+    rng = np.random.default_rng(seed)
+    sums, targets = [], []
+    for k in rng.integers(len(stretches), size=count // 2):
+        stretch = stretches[k]
+        units = len(stretch.cover)
+        length = min(units, int(rng.choice([1, 2, 4, 8, 18, 18])))
+        start = int(rng.integers(units - length + 1))
+        pair = [
+            e[start : start + length].sum(0, dtype="float32")
+            for e in (stretch.cover, stretch.stego)
+        ]
+        if pair[0][0] and pair[1][0]:
+            sums += pair
+            targets += [_COVER, stretch.target]
+    return np.array(sums), np.array(targets, "float32")
+
+
+def tune_head(model: keras.Model, stretches: Sequence[Stretch], steps: int, seed: int) -> None:
+    """Teach the head, which has seen single units, how far to trust sums of up to ten seconds."""
+    head, batch = model.get_layer("head"), 512
+    sums, targets = windows(stretches, min(steps * batch, 100 * len(stretches)), seed)
+    order = np.random.default_rng(seed).integers(len(sums) // 2, size=steps * batch // 2)
+    order = np.column_stack([2 * order, 2 * order + 1]).ravel()
+    tuned = keras.models.clone_model(head)
+    tuned.set_weights(head.get_weights())
+    rate = keras.optimizers.schedules.CosineDecay(2e-3, steps)
+    tuned.compile(keras.optimizers.AdamW(rate, 0.1), loss=head_loss, steps_per_execution=20)
+    tuned.fit(sums[order], targets[order], batch, shuffle=False, verbose=0)
+    head.set_weights(tuned.get_weights())
