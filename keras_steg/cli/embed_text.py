@@ -59,7 +59,7 @@ def embed(
     coder = _scheme(scheme, DEFAULT_RATE if rate is None else rate, model, key)
     if message is None:
         count = sentences or DEFAULT_SENTENCES
-        stream = generation.random_sentences(model, coder, rng, min(count, generation.BATCH_SIZE))
+        stream = generation.random_sentences(model, coder, rng, count)
         written = list(itertools.islice(stream, count))
     else:
         written = generation.embed_bits(model, coder, payload.seal(message, key), rng)

@@ -72,7 +72,11 @@ class LengthBatches(keras.utils.PyDataset):
 
     def __getitem__(self, index: int) -> tuple[Any, ...]:
         rows = self.order[index]
-        ids = self.sentences.padded(rows, self.width(rows))
+        width = self.width(rows)
+        # On TensorFlow, Keras takes a width that the first two batches share to be fixed.
+        if index == 1 and keras.backend.backend() == "tensorflow":
+            width += width == self.width(self.order[0])
+        ids = self.sentences.padded(rows, width)
         return (ids,) if self.labels is None else (ids, self.labels[rows])
 
     def full(self, index: int) -> np.ndarray:

@@ -72,7 +72,9 @@ def read(path: Path, column: str | None = None) -> Document:
     except InputError:
         if column is not None:
             raise
-        return Document([], "a table")
+        if prose.layout(text):
+            return Document([], "a table")
+        cells = None
     if cells is None:
         return Document.from_text(text)
     return Document([sentence for cell in cells for sentence in split_sentences(cell)])
@@ -125,7 +127,7 @@ def examine(document: Document, common: Container[str]) -> Reading:
     readable = {
         index: found
         for index, found in wordy.items()
-        if prose.familiarity(found, common) >= prose.FAMILIAR_SENTENCE
+        if not prose.is_foreign(found, common, prose.FAMILIAR_SENTENCE)
     }
     first: dict[str, int] = {}
     for index, found in readable.items():
@@ -137,8 +139,8 @@ def examine(document: Document, common: Container[str]) -> Reading:
     reason = None
     if 2 * len(all_words) < sum(map(len, every.values())):
         reason = "is mostly numbers or symbols, not prose"
-    elif all_words and prose.familiarity(all_words, common) < prose.FAMILIAR_DOCUMENT:
-        reason = "is not in the language that the model was trained on"
+    elif prose.is_foreign(all_words, common, prose.FAMILIAR_DOCUMENT):
+        reason = "is not prose in the language that the model was trained on"
     elif len(distinct) < MIN_SENTENCES or distinct_words < MIN_WORDS:
         reason = f"has too little text: it takes {MIN_SENTENCES} sentences and {MIN_WORDS} words"
     elif distinct_words < 2.5 * len(distinct):

@@ -61,7 +61,8 @@ class EncoderBlock(layers.Layer):
         heard = ops.matmul(ops.cast(ops.softmax(scores), inputs.dtype), by_head(value))
         heard = ops.reshape(ops.transpose(heard, (0, 2, 1, 3)), (rows, length, width))
         hidden = first_norm(inputs + self.drop(merge(heard), training=training))
-        thought = contract(ops.gelu(expand(hidden), approximate=True))
+        wide = expand(hidden)
+        thought = contract(wide * ops.sigmoid(1.702 * wide))  # GELU in its cheapest form
         return second_norm(hidden + self.drop(thought, training=training))
 
     def compute_output_shape(self, input_shape: Any) -> Any:

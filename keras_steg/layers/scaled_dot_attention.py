@@ -32,7 +32,9 @@ class ScaledDotAttention(keras.layers.Layer):
         weights = ops.exp(ops.tanh(ops.cast(scores + self.bias, "float32")))
         if mask is not None:
             weights *= ops.expand_dims(ops.cast(mask, "float32"), -1)
-        weights /= ops.maximum(ops.sum(weights, axis=1, keepdims=True), 1e-9)
+        weights /= ops.maximum(
+            ops.sum(weights, axis=1, keepdims=True), 0.1
+        )  # a real step adds more
         return inputs * ops.cast(weights, inputs.dtype)
 
     def compute_output_shape(self, input_shape: Any) -> Any:

@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import keras
@@ -14,6 +13,7 @@ from keras_steg.errors import InputError
 from keras_steg.layers.encoder_block import EPSILON, PARTS, EncoderBlock
 from keras_steg.layers.masked_mean import MaskedMean
 from keras_steg.layers.token_and_position import TokenAndPosition
+from keras_steg.models.hub import NEEDS_HUB, hub_file
 from keras_steg.text.vocabulary import END_TOKEN, PAD_TOKEN, START_TOKEN, UNKNOWN_TOKEN, Vocabulary
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -56,20 +56,17 @@ class Encoder:
     def load(cls, name: str = DEFAULT_ENCODER) -> "Encoder":
         """Read a Hugging Face model of type `bert`, by its name or from its folder."""
         try:
-            from huggingface_hub import hf_hub_download
             from safetensors.numpy import load_file
         except ImportError as error:
-            raise InputError("a pretrained encoder needs: pip install 'keras-steg[hub]'") from error
-
-        def file(part: str) -> Path:
-            return Path(name, part) if Path(name).is_dir() else Path(hf_hub_download(name, part))
-
+            raise InputError(NEEDS_HUB) from error
         try:
-            config = json.loads(file("config.json").read_bytes())
+            config = json.loads(hub_file(name, "config.json").read_bytes())
             if config.get("model_type") != "bert":
                 raise ValueError(f"its type is {config.get('model_type')}, not bert")
-            pieces = file("vocab.txt").read_text(encoding="utf-8").split("\n")
-            return cls._from_checkpoint(config, pieces, load_file(file("model.safetensors")))
+            pieces = hub_file(name, "vocab.txt").read_text(encoding="utf-8").split("\n")
+            return cls._from_checkpoint(
+                config, pieces, load_file(hub_file(name, "model.safetensors"))
+            )
         except (OSError, ValueError, KeyError) as error:
             raise InputError(f"is not a usable encoder: {error}", name) from error
 

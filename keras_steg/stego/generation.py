@@ -23,6 +23,7 @@ VLC_CANDIDATES = {1: 2, 2: 4, 3: 16, 4: 64}
 AC_CANDIDATES = {1: 16, 2: 64, 3: 300, 4: None}
 
 BATCH_SIZE = 512
+_LARGE_MODEL_BATCH_SIZE = 64
 
 
 def text_scheme(name: str, rate: float, vocab_size: int, key: str) -> TextScheme:
@@ -61,6 +62,7 @@ def random_sentences(
     model: NextWords, scheme: TextScheme, rng: np.random.Generator, batch_size: int = BATCH_SIZE
 ) -> Iterator[Sentence]:
     """Yield sentences that carry random bits, without end."""
+    batch_size = min(batch_size, BATCH_SIZE if model.exact else _LARGE_MODEL_BATCH_SIZE)
     while True:
         yield from _write(model, scheme, [Bits(np.empty(0), rng) for _ in range(batch_size)], rng)
 
@@ -83,6 +85,7 @@ def extract_bits(
 ) -> np.ndarray:
     """Return the bits that sentences carry, up to the first that the scheme cannot have written."""
     found: list[str] = []
+    batch_size = batch_size if model.exact else 1  # as `embed_bits` ran it
     for start in range(0, len(sentences), batch_size):
         batch = _read(model, scheme, sentences[start : start + batch_size])
         found += batch

@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-import itertools
 import json
 import zlib
 from collections.abc import Iterable
@@ -149,40 +148,38 @@ def _record_cells(path: Path, records: Iterable[Any], column: str | None) -> lis
 
 def _table_cells(path: Path, text: str, column: str | None) -> list[str]:
     name = _fold(column or _DEFAULT_COLUMN)
-    headers = []
-    for delimiter in _DELIMITERS:
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        for row in itertools.islice(rows, _HEADER_ROWS):
-            if column is None and _is_sentiment140(row):
-                return [fields[5] for fields in itertools.chain([row], rows) if len(fields) > 5]
-            names = [_fold(field) for field in row]
-            if len(names) > 1 and name in names:
-                return _column(path, rows, names, name)
-            headers.append(names)
-    if [name] in headers:  # a table of one column, where a comma in a cell separates nothing
-        rows = csv.reader(io.StringIO(text, newline=""))
-        cells = (", ".join(row) for row in rows)
-        return list(itertools.dropwhile(lambda cell: _fold(cell) != name, cells))[1:]
+    lines = io.StringIO(text, newline="").readlines()
+    for start, line in enumerate(lines[:_HEADER_ROWS]):
+        for delimiter in _DELIMITERS:
+            first = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            names = [_fold(field) for field in first]
+            if column is None and _is_sentiment140(first):
+                return _column(path, lines, start, delimiter, [*[""] * 5, name], name)
+            if name in names:
+                return _column(path, lines, start + 1, delimiter, names, name)
     raise InputError(
-        f"no column {name!r} in the first {_HEADER_ROWS} rows; name one with --column",
-        path,
+        f"no column {name!r} in the first {_HEADER_ROWS} rows; name one with --column", path
     )
 
 
-def _column(path: Path, rows: Any, names: list[str], name: str) -> list[str]:
+def _column(
+    path: Path, lines: list[str], start: int, delimiter: str, names: list[str], name: str
+) -> list[str]:
     if names.count(name) > 1:
         raise InputError(f"two columns are called {name!r}; rename one", path)
-    index = names.index(name)
-    cells = []
-    for row in rows:
-        if any(field.strip() for field in row[len(names) :]):
-            raise InputError(
-                f"line {rows.line_num} has {len(row)} fields and the header "
-                f"{len(names)}; put quotes around text that holds the separator",
-                path,
-            )
-        if len(row) > index and _fold(row[index]) != name:
-            cells.append(row[index])
+    index, cells = names.index(name), []
+    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in rows:
+            if len(names) == 1:  # a comma in the only column separates nothing
+                row = [", ".join(row)]
+            if any(field.strip() for field in row[len(names) :]):
+                raise csv.Error(f"{len(row)} fields under {len(names)} names")
+            if len(row) > index and _fold(row[index]) != name:
+                cells.append(row[index])
+    except csv.Error as error:
+        cause = f"line {start + rows.line_num} is not a valid row ({error}); check its quotes"
+        raise InputError(cause, path) from error
     return cells
 
 

@@ -33,6 +33,8 @@ class NextWords(Protocol):
     """What the text schemes need of a language model."""
 
     vocabulary: Vocabulary
+    # Whether a row's weights are the same in any batch.
+    exact: bool
 
     def start(self, rows: int) -> np.ndarray:
         """Return the state of `rows` empty sentences, one on each index of the first axis."""
@@ -48,6 +50,8 @@ class NextWords(Protocol):
 
 class LanguageModel:
     """The weights of `keras_steg.models.language_model.build_language_model` in int8."""
+
+    exact = True
 
     def __init__(self, vocabulary: Vocabulary, arrays: Mapping[str, np.ndarray]) -> None:
         self.vocabulary = vocabulary

@@ -12,7 +12,8 @@ _CODE = re.compile(
     r"[{}]\s*$|[\w)\]\"'] ?[-+*|&!=:]?=[ \w\"'(\[]|\w\([^()]*\)[;:.,)]?\s*$(?<!\w\(s\))|\w\($"
     r"|\w\(\)|\w(?:->|::)\w|[)\]];\s*$|^\s*(?:#(?:include|define|if|endif|!)|//|/\*|</?\w+[ >])"
     r"|^\s*(?:import [\w.]+;?$|from [\w.]+ import |def \w+\(|class \w+[:(]|(?:else|try):$)"
-    r"|^\s*(?:-\s)?\"?[\w-]+\"?:(?: \S+)?$|^\s+return\b\s*\S*$",
+    r"|^\s*(?:-\s)?\"?[\w-]+\"?:(?: \S+)?$|^\s+return\b\s*\S*$"
+    r"|^\s*(?:fi|done|esac|set -\w+)$|; (?:then|do)$|\$[{(]|\$[a-z_]{2}|\"\$\w+\"|^\s*#(?: |$)|\\$",
     re.IGNORECASE,
 )
 _LOG = re.compile(
@@ -25,14 +26,15 @@ _PLAIN_TOKEN = re.compile(r"\W{0,3}[^\W\d_]+(?:[-'\u2019.\u2014/]{1,2}[^\W\d_]+)
 _HAS_WORD = re.compile(r"\w")
 # The layout of a line shows in this many characters, which keeps the patterns quick.
 _LINE_HEAD = 200
+_TELLING_WORDS = 6
 
 
 def layout(text: str) -> str | None:
     """What the lines look like, if not prose: a log, a table or source code."""
     lines = [line[:_LINE_HEAD].rstrip() for line in text.splitlines() if line.strip()]
-    if not lines:
-        return None
-    if sum(_LOG.search(line) is not None for line in lines) >= 0.5 * len(lines):
+    if text.startswith("#!"):
+        return "source code"
+    if sum(_LOG.search(line) is not None for line in lines) >= max(0.5 * len(lines), 3):
         return "a log"
     for gap in _CELL_GAPS:
         counts = Counter(len(gap.findall(line)) for line in lines)
@@ -45,14 +47,17 @@ def layout(text: str) -> str | None:
 
 
 def is_wordy(sentence: str) -> bool:
-    """Whether most of a sentence as written is plain words, not numbers or identifiers."""
+    """Whether half or more of a sentence as written is plain words, not numbers or identifiers."""
     tokens = [token for token in sentence.split() if _HAS_WORD.search(token)]
-    return 2 * sum(_PLAIN_TOKEN.fullmatch(token) is not None for token in tokens) > len(tokens)
+    plain = sum(len(t) < _LINE_HEAD and _PLAIN_TOKEN.fullmatch(t) is not None for t in tokens)
+    return 2 * plain >= len(tokens)
 
 
-def familiarity(words: Sequence[str], common: Container[str]) -> float:
-    """The share of common words, leaving out numbers and single letters, which any language has."""
-    telling = [
-        word for word in words if not word.isdigit() and not (len(word) == 1 and word.isascii())
-    ]
-    return sum(word in common for word in telling) / max(len(telling), 1)
+def is_foreign(words: Sequence[str], common: Container[str], share: float) -> bool:
+    """Whether there are words enough to tell, and less than `share` of them are common ones.
+
+    Numbers and single letters do not count, since any language has them.
+    """
+    telling = [w for w in words if not w.isdigit() and not (len(w) == 1 and w.isascii())]
+    enough = len(telling) >= _TELLING_WORDS or not all(map(str.isascii, telling))
+    return enough and sum(word in common for word in telling) < share * len(telling)

@@ -29,7 +29,7 @@ from keras_steg.training.text_export import text_saved_model, text_tflite
 
 ENCODER = "text_encoder"
 VOCAB_SIZE = 10_000
-BATCH_SIZE = 64
+BATCH_SIZE, SCORING_BATCH_SIZE = 64, 256
 ENCODER_LEARNING_RATE = 1e-4
 # Validation covers come from many documents, so long runs of them vary less than real documents
 # do. The threshold therefore stops falling at the last of these lengths.
@@ -145,7 +145,9 @@ def encode(
     return TokenRows([vocabulary.encode(text.split())[:limit] for text in texts])
 
 
-def predict(model: keras.Model, rows: TokenRows, batch_size: int = BATCH_SIZE) -> np.ndarray:
+def predict(
+    model: keras.Model, rows: TokenRows, batch_size: int = SCORING_BATCH_SIZE
+) -> np.ndarray:
     """The model's outputs in the order of `rows`, computed in batches of similar length."""
     batches = LengthBatches(rows, None, batch_size)
     outputs = np.empty((len(rows), 2), np.float32)

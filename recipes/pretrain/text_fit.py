@@ -16,6 +16,7 @@ from keras_steg.data.text_batches import LengthBatches, TokenRows
 from keras_steg.data.text_vectors import train_vectors
 from keras_steg.files import atomic_folder, write_json
 from keras_steg.models.bilstm_sdc import build_bilstm_sdc
+from keras_steg.models.registry import builder
 from keras_steg.models.text_encoder import Encoder, build_text_encoder
 from keras_steg.models.weights import save_weights
 from keras_steg.text.documents import read_sentences
@@ -28,7 +29,6 @@ from .text_pool import CORPORA, corpus_file, read_pool
 
 MAX_TOKENS = 64
 WARM_UP = 0.06
-BUILDERS = {"bilstm_sdc": build_bilstm_sdc, "text_encoder": build_text_encoder}
 RUN = "run.json"
 
 
@@ -37,19 +37,22 @@ def starting_point(work: Path, start: str) -> tuple[keras.Model, Vocabulary, dic
     with dtype_policy(fastest_policy()):
         if start == "word2vec":
             vocabulary = Vocabulary.load(work / "vectors")
-            arguments = {"vocab_size": len(vocabulary)}
+            arguments: dict[str, Any] = {"vocab_size": len(vocabulary)}
             model = build_bilstm_sdc(len(vocabulary))
             model.get_layer("embedding").word2vec.assign(np.load(work / "vectors" / "vectors.npy"))
         elif Path(start, RUN).exists():
             run = json.loads(Path(start, RUN).read_bytes())
             vocabulary, arguments = Vocabulary.load(Path(start)), run["arguments"]
-            model = BUILDERS[run["architecture"]](**arguments)
+            model = builder(run["architecture"])(**arguments)
             model.load_weights(Path(start, "model.weights.h5"))
         else:
             encoder = Encoder.load(start)
-            vocabulary, arguments = encoder.vocabulary, encoder.arguments
+            # No sentence is seen twice, so dropout would only slow training down.
+            vocabulary, arguments = encoder.vocabulary, encoder.arguments | {"dropout": 0.0}
             model = build_text_encoder(**arguments)
             encoder.fill(model)
+    if vocabulary.word_pieces:  # so that pieces which training never meets stay in place
+        model.get_layer("embedding").trainable = False
     return model, vocabulary, {"architecture": model.name, "arguments": arguments}
 
 
@@ -117,7 +120,7 @@ def vectors(work: Path) -> None:
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--start", required=True, help="word2vec, an earlier OUT, or a BERT.")
 @click.option("--seconds", type=float, required=True)
-@click.option("--batch-size", default=512)
+@click.option("--batch-size", default=64)
 @click.option("--learning-rate", type=float, required=True)
 def fit(work: Path, out: Path, start: str, **settings: Any) -> None:
     """Write the weights that training ends with: no checkpoint is chosen."""

@@ -16,7 +16,7 @@ from ..provenance import record
 from .text_fit import MAX_TOKENS, starting_point, train_for, trainer
 from .text_pool import outside_sets
 
-CHECKPOINTS = 4
+CHECKPOINTS = 2
 
 
 def split(sides: list[list[str]]) -> dict[str, tuple[list[str], np.ndarray]]:
@@ -32,7 +32,7 @@ def split(sides: list[list[str]]) -> dict[str, tuple[list[str], np.ndarray]]:
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--start", required=True, help="word2vec, a folder from `text_fit fit`, or a BERT.")
 @click.option("--seconds", type=float, required=True, help="Training time on each set.")
-@click.option("--batch-size", default=128)
+@click.option("--batch-size", default=64)
 @click.option("--learning-rate", type=float, required=True)
 def main(work: Path, out: Path, start: str, **settings: Any) -> None:
     """The checkpoint with the best validation accuracy is tested."""
@@ -48,16 +48,16 @@ def main(work: Path, out: Path, start: str, **settings: Any) -> None:
     for name, sides in outside_sets(work).items():
         model.set_weights(first)
         for variable in model.optimizer.variables:
-            variable.assign(keras.ops.zeros_like(variable))
+            variable.assign(np.zeros(variable.shape, variable.dtype))
         train, validation, test = (
             (encode(texts, vocabulary, MAX_TOKENS), labels)
             for texts, labels in split(sides).values()
         )
         best = -1.0
         for row in train_for(model, *train, pauses=CHECKPOINTS, **settings):
-            accuracy = float(np.mean(predict(model, validation[0], 512).argmax(1) == validation[1]))
+            accuracy = float(np.mean(predict(model, validation[0]).argmax(1) == validation[1]))
             if accuracy > best:
-                best, probabilities = accuracy, predict(model, test[0], 512)[:, 1]
+                best, probabilities = accuracy, predict(model, test[0])[:, 1]
             results[name] = {"training": row, "validation_accuracy": best}
         results[name] |= summarise(Scores(test[1], probabilities, np.arange(len(test[1]))))
         click.echo(f"{name} {json.dumps(results[name])}", err=True)

@@ -1,15 +1,15 @@
 """The sentences that the shipped text detectors train on.
 
-WORK holds `corpora/NAME.*gz`, `sets/NAME-SCHEME-RATE/` and `samples/NAME-*.txt`. Each corpus gives
-as many covers as stego sentences at every length, so neither topic nor length predicts the label.
+WORK holds `corpora/NAME.*gz`, `lm/NAME/` and `sets/NAME-SCHEME-RATE/`. Each corpus gives
+as many covers as stego sentences at every length, so that length does not predict the label.
 Covers are not limited to any generator's vocabulary. `outside/NAME/` holds other groups' sets,
 which serve here only to keep their sentences out.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import click
 import numpy as np
@@ -20,11 +20,19 @@ from keras_steg.files import atomic_file
 from keras_steg.text.documents import read_sentences, read_text
 from keras_steg.text.normalise import normalise
 from keras_steg.text.sentences import MAX_WORDS
+from keras_steg.text.vocabulary import Vocabulary
 
 CORPORA = ("coco", "twitter", "imdb", "news", "prose")
-# Never trained on, so that it shows how the detectors meet a new scheme.
-LEFT_OUT = "adg"
+# The harder a set is, the more of it is used. ADG is left out, to be met as a new scheme.
+SENTENCES_A_SET = {
+    **{"block-1": 10_000, "block-2": 4_000, "block-3": 1_500, "block-4": 1_000},
+    **{"vlc-1": 1_500, "vlc-2": 2_500, "vlc-3": 6_000, "vlc-4": 10_000},
+    **{"flc-3": 1_500, "ac-2": 2_000, "ac-4": 16_000},
+}
+RARE_WORD_SHARE = {"ac-4": 0.7, "block-2": 0.3, "block-3": 0.3, "block-4": 0.3}
 POOL = "pool.tsv"
+
+Item = TypeVar("Item")
 
 
 def corpus_file(work: Path, name: str) -> Path:
@@ -73,32 +81,57 @@ def roughen(sentences: list[str], rng: np.random.Generator) -> list[str]:
     return rough
 
 
-def pairs(work: Path, name: str, rng: np.random.Generator) -> Iterator[tuple[str, str]]:
-    splits = split_corpus(read_sentences(corpus_file(work, name)))
-    outside = {t for sides in outside_sets(work).values() for side in sides for t in side}
-    covers = [text for text in splits["train"].texts if text not in outside]
-    stego = [
-        line
-        for p in sorted(work.glob(f"samples/{name}-*.txt"))
-        for line in p.read_text().splitlines()
-    ]
-    for folder in sorted(work.glob(f"sets/{name}-*")):
-        if LEFT_OUT not in folder.name:
-            stego += read_text_set(folder)["train"][1].texts
+def with_rare_words(
+    sentence: str, vocabulary: Vocabulary, rare: Sequence[str], rng: np.random.Generator
+) -> str:
+    """What a generator with a larger vocabulary might write, so that a rare word proves nothing."""
+    return " ".join(
+        rare[int(rng.integers(len(rare)))]
+        if vocabulary.ids[word] > 800 and rng.random() < 0.25
+        else word
+        for word in sentence.split()
+    )
+
+
+def generated(work: Path, name: str, covers: list[str], rng: np.random.Generator) -> list[str]:
+    vocabulary = Vocabulary.load(work / "lm" / name)
+    rare = [word for text in covers for word in text.split() if word not in vocabulary.ids]
+    stego = []
+    for kind, count in SENTENCES_A_SET.items():
+        texts = read_text_set(work / "sets" / f"{name}-{kind}")["train"][1].texts
+        for text in texts[: count // 3 if name == "coco" else count]:
+            widened = rng.random() < RARE_WORD_SHARE.get(kind, 0)
+            stego.append(with_rare_words(text, vocabulary, rare, rng) if widened else text)
+    for path in sorted(work.glob(f"samples/{name}-*.txt")):
+        stego += path.read_text(encoding="utf-8").splitlines()
     for order in (1, 2):
         chain = markov_sentences(covers[:60_000], order, rng)
-        stego += [next(chain) for _ in range(len(stego) // 50)]
-    human = {text for split in splits.values() for text in split.texts}
-    stego = [text for text in dict.fromkeys(stego) if text not in human]
+        stego += [next(chain) for _ in range(len(stego) // 30)]
+    return stego
 
-    by_length = defaultdict(list)
-    # Where stego of some length abounds, a cover may serve up to twice.
-    for _ in range(2):
-        for cover in roughen([covers[i] for i in rng.permutation(len(covers))], rng):
+
+def pairs(work: Path, rng: np.random.Generator) -> Iterator[tuple[str, str]]:
+    outside = {text for sides in outside_sets(work).values() for side in sides for text in side}
+    corpora = {name: split_corpus(read_sentences(corpus_file(work, name))) for name in CORPORA}
+    human = {text for corpus in corpora.values() for part in corpus.values() for text in part.texts}
+    own = {
+        name: shuffled([text for text in corpus["train"].texts if text not in outside], rng)
+        for name, corpus in corpora.items()
+    }
+    for name in CORPORA:
+        stego = [t for t in dict.fromkeys(generated(work, name, own[name], rng)) if t not in human]
+        # Prose of many genres also stands among each corpus's covers, against false alarms.
+        covers = shuffled(own[name] + shuffled(own["prose"], rng)[: len(own[name]) // 4], rng)
+        by_length = defaultdict(list)
+        for cover in roughen(covers, rng):
             by_length[cover.count(" ")].append(cover)
-    for text in roughen([stego[i] for i in rng.permutation(len(stego))], rng):
-        if waiting := by_length[text.count(" ")]:
-            yield waiting.pop(), text
+        for text in roughen(shuffled(stego, rng), rng):
+            if waiting := by_length[text.count(" ")]:
+                yield waiting.pop(), text
+
+
+def shuffled(items: Sequence[Item], rng: np.random.Generator) -> list[Item]:
+    return [items[index] for index in rng.permutation(len(items))]
 
 
 def read_pool(work: Path) -> tuple[list[str], np.ndarray]:
@@ -110,19 +143,11 @@ def read_pool(work: Path) -> tuple[list[str], np.ndarray]:
 @click.command()
 @click.argument("work", type=click.Path(exists=True, path_type=Path))
 def main(work: Path) -> None:
-    with ProcessPoolExecutor() as pool:
-        found = [
-            pair for part in pool.map(_listed, [work] * len(CORPORA), CORPORA) for pair in part
-        ]
-    order = np.random.default_rng(0).permutation(len(found))
+    rng = np.random.default_rng(0)
+    lines = ["\t".join(pair) + "\n" for pair in shuffled(list(pairs(work, rng)), rng)]
     with atomic_file(work / POOL) as scratch:
-        scratch.write_text("".join("\t".join(found[i]) + "\n" for i in order), encoding="utf-8")
-
-
-def _listed(work: Path, name: str) -> list[tuple[str, str]]:
-    found = list(pairs(work, name, np.random.default_rng(CORPORA.index(name))))
-    click.echo(f"{name}: {len(found)} pairs", err=True)
-    return found
+        scratch.write_text("".join(lines), encoding="utf-8")
+    click.echo(f"wrote {len(lines)} pairs", err=True)
 
 
 if __name__ == "__main__":

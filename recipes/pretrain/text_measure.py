@@ -1,0 +1,134 @@
+"""Measure a text model as `scan` uses it: false alarms, detection, and the TFLite file."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from keras_steg.data.text_sets import HEADER, read_text_set
+from keras_steg.detect import text as verdicts
+from keras_steg.detect.folder import TFLITE, WEIGHTS, ModelFolder
+from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE
+from keras_steg.models.registry import builder
+from keras_steg.training.metrics import share
+from keras_steg.training.text import encode, predict
+
+from ..provenance import record
+from .text_covers import LENGTHS, Scored, scored_genres
+from .text_pool import outside_sets
+
+DOCUMENT = 20
+OWN_DOCUMENTS, OUTSIDE_DOCUMENTS = 10, 100
+
+
+def false_alarms(genres: dict[str, list[Scored]], folder: ModelFolder) -> dict[str, Any]:
+    """Whole documents, and runs of each length within them; intervals are over documents."""
+    at = folder.thresholds.at
+    whole = {
+        name: [d.runs(len(d.scores))[0] > at(len(d.scores)) for d in documents]
+        for name, documents in genres.items()
+    }
+
+    def runs(documents: list[Scored], size: int) -> dict[str, Any] | None:
+        found = [(x > at(size), i) for i, d in enumerate(documents) for x in d.runs(size)]
+        return share(*zip(*found, strict=True)) if found else None
+
+    everything = [document for documents in genres.values() for document in documents]
+    return {
+        "whole_documents": share([hit for hits in whole.values() for hit in hits]),
+        "by_sentences": {size: runs(everything, size) for size in LENGTHS},
+        "by_genre": {
+            name: {"whole_documents": share(whole[name]), "20_sentences": runs(documents, DOCUMENT)}
+            for name, documents in genres.items()
+        },
+    }
+
+
+def flagged(sentences: list[str], count: int, folder: ModelFolder) -> list[bool]:
+    """Whether each of `count` documents is called stego. An inconclusive one is not."""
+    starts = range(0, min(count * DOCUMENT, len(sentences) - DOCUMENT + 1), DOCUMENT)
+    texts = ("\n".join(sentences[start : start + DOCUMENT]) for start in starts)
+    documents = map(verdicts.Document.from_text, texts)
+    return [
+        verdicts.judge(d, folder, DEFAULT_FALSE_ALARM_RATE).verdict == "stego" for d in documents
+    ]
+
+
+def own_stego(work: Path) -> Iterator[tuple[str, list[str]]]:
+    for folder in sorted(work.glob("sets/*")):
+        yield folder.name, read_text_set(folder)["test"][1].texts
+
+
+def agreement(sentences: list[str], folder: ModelFolder, weights: Path) -> dict[str, Any]:
+    """How often the TFLite file and float32 Keras agree, on sentences and on documents."""
+    model = builder(folder.architecture)(**folder.config["arguments"])
+    model.load_weights(weights)
+    vocabulary, words = verdicts.word_lists(folder.path)[0], [text.split() for text in sentences]
+    lengths = np.array([len(sentence) for sentence in words])
+    full = Scored(verdicts.log_odds(predict(model, encode(sentences, vocabulary))), lengths)
+    lite = Scored(verdicts.sentence_scores(words, vocabulary, folder.runtime), lengths)
+    stego = [np.greater(s.runs(DOCUMENT), folder.thresholds.at(DOCUMENT)) for s in (full, lite)]
+    return {
+        "bytes": folder.file(TFLITE).stat().st_size,
+        "sentences": share((full.scores > 0) == (lite.scores > 0)),
+        "documents": share(stego[0] == stego[1]),
+        "largest_score_difference": float(np.abs(full.scores - lite.scores).max()),
+    }
+
+
+@click.command()
+@click.argument("work", type=click.Path(exists=True, path_type=Path))
+@click.argument("model")
+@click.argument("fitted", type=click.Path(exists=True, path_type=Path))
+@click.argument("out", type=click.Path(path_type=Path))
+def main(work: Path, model: str, fitted: Path, out: Path) -> None:
+    """FITTED holds the Keras weights of MODEL. `WORK/left_out/*.txt` are further generators."""
+    folder, outside = ModelFolder.open(model), outside_sets(work)
+    own = {name: flagged(texts, OWN_DOCUMENTS, folder) for name, texts in own_stego(work)}
+    kinds = sorted({name.split("-", 1)[1] for name in own})
+    result = {
+        "model": folder.identity,
+        "false_alarms": false_alarms(scored_genres(work, "test", folder.path), folder),
+        "own_generators": {
+            kind: share([hit for name in own if name.endswith(kind) for hit in own[name]])
+            for kind in kinds
+        },
+        "own_generators_by_set": {name: float(np.mean(hits)) for name, hits in own.items()},
+        "left_out": {
+            path.stem: share(flagged(path.read_text().splitlines(), OUTSIDE_DOCUMENTS, folder))
+            for path in sorted(work.glob("left_out/*.txt"))
+        },
+        "outside": {
+            name: {
+                "false_alarms": share(flagged(cover, OUTSIDE_DOCUMENTS // 2, folder)),
+                "found": share(flagged(stego, OUTSIDE_DOCUMENTS, folder)),
+            }
+            for name, (cover, stego) in outside.items()
+        },
+    }
+    mixed = [text for sides in outside.values() for side in sides for text in side[:300]]
+    result["tflite"] = agreement(mixed, folder, fitted / WEIGHTS)
+    command = (
+        f"python -m keras_steg.recipes.pretrain.text_measure WORK {folder.architecture} FITTED OUT"
+    )
+    data = "test documents of text_covers.py; test splits of the sets; SeSy and DAIRstega"
+    record(out, result, command=command, data=data, seed=0)
+
+    sets = {
+        p.parent.name: json.loads(p.read_bytes()) for p in sorted(work.glob(f"sets/*/{HEADER}"))
+    }
+    models = {p.parent.name: json.loads(p.read_bytes()) for p in sorted(work.glob("lm/*/*.json"))}
+    record(
+        out.with_name("generators.json"),
+        {"language_models": models, "sets": sets},
+        command="keras-steg train-lm, then keras-steg dataset text, with the settings below",
+        data="MS COCO, Sentiment140, IMDB, One Billion Word, and text_corpora.py's prose",
+        seed=0,
+    )
+
+
+if __name__ == "__main__":
+    main()
