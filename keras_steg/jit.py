@@ -12,7 +12,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     The machine code is cached where a cache folder is writable. The cache notices edits to the
     kernel's own file only: delete `__pycache__` after changing a table or a callee elsewhere.
     """
-    options = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"}
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:

@@ -38,7 +38,7 @@ def require_encoder(name: str) -> None:
 def decode_blocks(
     path: Path, encoding: Encoding, size: int, start: float = 0
 ) -> Iterator[np.ndarray]:
-    """A recording from near `start` seconds, as int16 (`size`, channels); the last may be shorter."""
+    """A recording from near `start` seconds, as int16 (`size`, channels) and then the rest."""
     import av
 
     resampler = av.AudioResampler("s16", LAYOUTS[encoding.channels], encoding.sample_rate, size)

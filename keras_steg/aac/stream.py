@@ -80,7 +80,7 @@ class Stream:
         if not len(counts):
             if track.cut_short:
                 raise InputError(f"{CUT_SHORT}, and the frames that remain are damaged", path)
-            status = -np.bincount(-reports[:, s.STATUS]).argmax()
+            status = -int(np.bincount(-reports[:, s.STATUS]).argmax())
             cause = s.DAMAGE.get(status, "they hold no channel")
             if status == s.BAD_LAYOUT:
                 cause = f"they hold more than the limit of {s.MAX_CHANNELS} channels"

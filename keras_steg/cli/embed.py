@@ -39,7 +39,7 @@ def _audio_scheme(name: str, alpha: int | None) -> "Scheme":
 @click.option(
     "--rate",
     type=float,
-    help="Audio: hide random bits in this share of the carriers. Text: the scheme's setting, 1 to 4.",
+    help="Audio: the share of carriers to fill with random bits. Text: the setting, 1 to 4.",
 )
 @alpha_option
 @click.option("--sentences", type=click.IntRange(1), help="Text: how many, of random bits.")

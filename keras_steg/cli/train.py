@@ -57,6 +57,7 @@ def _argument(text: str) -> tuple[str, Any]:
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A builder keyword.")
 @click.option("--start-from", help="A pretrained name or model folder to fine-tune.")
 @click.option("--vectors", type=options.EXISTING, help="Text: a word2vec or GloVe file.")
+@click.option("--teacher", help="ms_tl: a keras-hub preset (hf://NAME), or `none`.")
 @options.seed
 def train(
     architecture: str,
@@ -66,6 +67,7 @@ def train(
     batch_size: int | None,
     settings: tuple[str, ...],
     start_from: str | None,
+    teacher: str | None,
     seed: int,
     **given: Any,
 ) -> None:
@@ -83,6 +85,7 @@ def train(
         arguments=arguments,
         start_from=start_from,
         minutes=minutes,
+        teacher=teacher,
     )
     click.echo(f"wrote {out}", err=True)
 

@@ -140,11 +140,11 @@ def _covers(
     size = round(seconds * encoding.sample_rate)
     for k, samples in enumerate(islice(decode_blocks(path, encoding, size), clips)):
         if len(samples) == size or (k == 0 and len(samples) >= UNIT_FRAMES * 1024):
-            yield hashlib.sha256(samples).hexdigest()[:16], encode(samples, encoding)
+            yield hashlib.sha256(samples.tobytes()).hexdigest()[:16], encode(samples, encoding)
 
 
 def _assign_splits(rows: list[dict[str, Any]], seed: int, recordings: Path) -> None:
-    """Files that differ only in extension, or that start with the same samples, are one recording."""
+    """Files that differ only in extension, or start with the same samples, are one recording."""
     known: dict[str, str] = {}
     for row in rows:
         stem, digest = row["source"].rpartition(".")[0], row.pop("digest")

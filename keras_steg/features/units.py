@@ -31,7 +31,7 @@ def lane_of(frames: Frames, lane: slice) -> Frames:
 
 
 def is_active(unit: Frames) -> bool:
-    return np.count_nonzero(unit.values) >= ACTIVE_COEFFICIENTS
+    return int(np.count_nonzero(unit.values)) >= ACTIVE_COEFFICIENTS
 
 
 def qmdct_matrix(unit: Frames) -> np.ndarray:

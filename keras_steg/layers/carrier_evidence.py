@@ -12,7 +12,6 @@ from keras_steg.layers.carrier_features import Shape, field
 
 CHANGE_RATES = (0.01, 0.1, 0.4)
 SCALE = 1 / 1024  # sums count thousands of carriers
-_PLACES = np.arange(8) // 2
 
 
 def _between(x: Any, low: float, high: float) -> Any:
@@ -29,7 +28,7 @@ def carrier_masks(grid: Any) -> Any:
     coded, pairs = _between(books, 1, 11), _between(books, 5, 11)
     escapes = ops.clip(magnitudes - (cb.ESCAPE - 1), 0.0, 1.0)
     signed = _between(books, 3, 11) - _between(books, 5, 6)
-    places = [(k == _PLACES).astype("float32") for k in range(4)]
+    places = np.eye(4, dtype="float32").repeat(2, axis=1)
     masks = [
         _between(books, 1, 2) * places[3],
         signed * (ops.minimum(magnitudes, 1.0) - escapes),

@@ -14,7 +14,7 @@ VOCABULARY = 2 * TOKEN_SLOTS  # a quadruple's second codeword has its own slots
 
 
 def _token_tables() -> np.ndarray:
-    """By book: the four digit weights of each of the two codewords, then their offsets and sign use."""
+    """By book: four digit weights for each of two codewords, their offsets, and sign use."""
     table = np.zeros((16, 10), "float32")
     table[:, 8:] = cb.TOKENS + np.arange(16)[:, None]
     for book in range(1, cb.RESERVED_BOOK):

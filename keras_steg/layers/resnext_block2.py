@@ -5,6 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_steg.layers.fused_norm import FusedBatchNorm
 from keras_steg.layers.grouped_conv import GroupedConv2D
 
 Shape = tuple[int | None, ...]
@@ -39,9 +40,7 @@ class ResNeXtBlock2(keras.layers.Layer):
         self.expand_norm = self._norm("expand_norm", final_norm)
 
     def _norm(self, name: str, wanted: bool = True) -> keras.layers.Layer | None:
-        return (
-            keras.layers.BatchNormalization(name=name, dtype=self.dtype_policy) if wanted else None
-        )
+        return FusedBatchNorm(name=name, dtype=self.dtype_policy) if wanted else None
 
     def build(self, input_shape: Shape) -> None:
         shape = input_shape

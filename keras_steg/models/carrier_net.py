@@ -17,7 +17,12 @@ KERNELS = ((1, 3), (3, 1))
 
 
 def build_carrier_net(
-    *, width: int = 64, gates: int = 56, blocks: int = 5, traits: int = 32
+    *,
+    width: int = 64,
+    gates: int = 56,
+    blocks: int = 5,
+    traits: int = 32,
+    input_shape: tuple[int, int, int] = (UNIT_FRAMES, QUADS, g.FIELDS),
 ) -> keras.Model:
     """Carrier grids (batch, 25, 256, 16) to the probabilities of cover and stego (batch, 2).
 
@@ -30,14 +35,15 @@ def build_carrier_net(
         gates: Channels inside a block.
         blocks: Gated blocks, along frequency and time in turn; the last is pointwise.
         traits: Learnt features that are pooled beside the carriers' odds.
+        input_shape: The weights fit any number of frames and quadruples.
     """
-    grid = keras.Input((UNIT_FRAMES, QUADS, g.FIELDS), name="grid")
+    grid = keras.Input(input_shape, name="grid")
     normal = keras.initializers.RandomNormal(stddev=0.3)
     codewords = layers.Embedding(VOCABULARY, 16, normal, name="codewords", dtype="float32")
-    x = layers.Reshape((UNIT_FRAMES, QUADS, -1))(codewords(CodewordTokens(name="tokens")(grid)))
+    x = layers.Reshape((*input_shape[:2], -1))(codewords(CodewordTokens(name="tokens")(grid)))
     x = layers.Conv2D(width, 1, name="stem")(layers.Concatenate()([x, CarrierFeatures()(grid)]))
     styles = layers.Embedding(g.STYLES, width // 2, name="styles")(grid[:, :, 0, g.STYLE :])
-    x = layers.Add()([x, layers.Reshape((UNIT_FRAMES, 1, width))(styles)])
+    x = layers.Add()([x, layers.Reshape((-1, 1, width))(styles)])
     for k in range(blocks):
         kernel = KERNELS[k % 2] if k < blocks - 1 else (1, 1)
         x = GatedBlock(gates, kernel, context=k >= 2, name=f"block{k + 1}")(x)

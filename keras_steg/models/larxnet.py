@@ -3,6 +3,7 @@
 import keras
 
 from keras_steg.layers.fixed_hpf import FixedHPF
+from keras_steg.layers.fused_norm import FusedBatchNorm
 from keras_steg.layers.resnext_block1 import ResNeXtBlock1
 from keras_steg.layers.resnext_block2 import ResNeXtBlock2
 
@@ -29,7 +30,7 @@ def build_larxnet(
     inputs = keras.Input(input_shape, name="qmdct")
     x = FixedHPF(name="high_pass")(inputs) if high_pass else inputs
     x = keras.layers.Conv2D(64, 3, padding="same", name="stem")(x)
-    x = keras.layers.BatchNormalization(name="stem_norm")(x)
+    x = FusedBatchNorm(name="stem_norm")(x)
     x = keras.layers.ReLU(name="stem_relu")(x)
     for stage in range(stages):
         settings, name = (16 << stage, cardinality, final_norm), f"stage{stage + 1}_block"

@@ -18,6 +18,9 @@ HEAD_WEIGHT = 0.05
 UNKNOWN = SCHEMES.index("adaptive")  # an unknown scheme may change any coefficient
 _HCM = SCHEMES.index("hcm")
 _COVER = (0.0, 0.0)
+# The `changes` output is every scheme's log-odds, then their masks. These pick one scheme's.
+_OUTPUT_CLASSES = np.tile(np.arange(1, CLASSES).repeat(8), 2).astype("float32")
+_PICK = np.eye(16, dtype="float32").reshape(2, 8, 16).repeat(len(SCHEMES), axis=0).reshape(-1, 16)
 
 
 def head_target(scheme: str | None, rate: float | None) -> tuple[float, float]:
@@ -26,10 +29,10 @@ def head_target(scheme: str | None, rate: float | None) -> tuple[float, float]:
 
 
 def collate(examples: Sequence[Example]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Every stego unit and every other cover. A place's label is 2 × class + whether it changed."""
+    """Every stego unit and every fourth cover. A place's label is 2 × class + 1 if changed."""
     covers = [carrier_grid(example.cover) for example in examples]
-    grids = np.stack([carrier_grid(example.stego) for example in examples] + covers[::2])
-    heads = [head_target(e.scheme, e.rate) for e in examples] + [_COVER] * len(covers[::2])
+    grids = np.stack([carrier_grid(example.stego) for example in examples] + covers[::4])
+    heads = [head_target(e.scheme, e.rate) for e in examples] + [_COVER] * len(covers[::4])
     changes = np.zeros((*grids.shape[:-1], BOOK), np.int8)
     for k, cover in enumerate(covers):
         changes[k] = (grids[k] != cover)[..., :BOOK]
@@ -44,14 +47,11 @@ def changes_loss(labels: Any, outputs: Any) -> Any:
     the written one, which does not depend on the rate.
     """
     classes = ops.floor(labels[:, :1, :1, :1] / 2)
-    changed, size = labels - 2 * classes, 8 * len(SCHEMES)
-    log_odds, mask = (
-        sum(
-            outputs[..., at + 8 * k : at + 8 * k + 8] * ops.cast(classes == k + 1, "float32")
-            for k in range(len(SCHEMES))
-        )
-        for at in (0, size)
-    )
+    changed, chosen = labels - 2 * classes, ops.cast(classes[:, 0] == _OUTPUT_CLASSES, "float32")
+    flat = ops.reshape(outputs, (ops.shape(outputs)[0], -1, len(_PICK)))
+    picked = ops.matmul(flat, ops.swapaxes(chosen, 1, 2) * _PICK)
+    log_odds, mask = (ops.reshape(half, ops.shape(labels)) for half in ops.split(picked, 2, -1))
+    mask = ops.stop_gradient(mask)
     low, high = (ops.maximum(changed[..., k : k + 2], changed[..., k + 2 : k + 4]) for k in (0, 4))
     first = ops.maximum(low, high * (1 - mask[..., 4:6]))
     changed = mask * ops.where(

@@ -2,18 +2,22 @@
 
     python -m keras_steg.recipes.pretrain.audio_train larxnet|carrier_net CORPUS WORK MINUTES
 
-The learning rate and LARXNet's curriculum follow the share of the time that has passed.
+The learning rate and LARXNet's curriculum follow the share of the time that has passed. A CPU
+spends most of it on crops, which give more steps.
 """
 
 import json
 import sys
+import zlib
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
 
-from keras_steg.data.audio_batches import Batches, Example, Library, paired
+from keras_steg.data.audio_batches import Batches, Collate, Example, Library, paired
 from keras_steg.features.grid import SCHEMES
 from keras_steg.features.views import view_of
 from keras_steg.layers.device import has_gpu
@@ -28,6 +32,7 @@ from .audio_conditions import PAPER_SCHEMES, random_rate, training_example
 from .audio_corpus import DESCRIPTION, SEED, read_index
 
 PEAK_RATE = 3e-3
+CROPS = {"larxnet": (16, 512, 1), "carrier_net": (12, 128, 16)}
 SCHEME_SHARES = (0.17, 0.4, 0.28, 0.03, 0.12)  # the hardest of the paper's schemes gets the most
 
 
@@ -44,42 +49,79 @@ def example(
     return training_example(unit, rng, PAPER_SCHEMES[rng.integers(3)], rate, 0.2)
 
 
-def train(architecture: str, corpus: Path, work: Path, minutes: float) -> None:
-    keras.utils.set_random_seed(SEED)
+def cropped(
+    collate: Collate, shape: tuple[int, ...], examples: Sequence[Example]
+) -> tuple[Any, Any]:
+    """The first frames and half of the spectrum, seldom the top, which is mostly empty."""
+    inputs, targets = collate(examples)
+    eighths = (0, 0, 0, 1, 2, 2, 3, 4)[zlib.crc32(examples[0].stego.values.tobytes()) % 8]
+    start = eighths * shape[1] // 4
+    part = np.s_[:, : shape[0], start : start + shape[1]]
+    if isinstance(targets, dict):
+        targets["changes"] = targets["changes"][part]
+    return inputs[part], targets
+
+
+def _stage(
+    architecture: str,
+    corpus: Path,
+    folder: Path,
+    seconds: float,
+    span: tuple[float, float],
+    weights: list[np.ndarray],
+) -> tuple[list[np.ndarray], list[dict[str, float]]]:
+    """Train through `span`, a part of the `seconds`. Only the last stage sees whole units."""
+    build, crops = builder(architecture), span[1] < 1
     with dtype_policy(fastest_policy()):
-        model = fitted = builder(architecture)()
+        model = fitted = build(input_shape=CROPS[architecture]) if crops else build()
+    if weights:
+        model.set_weights(weights)
+    whole: Collate
     if architecture == "carrier_net":
-        fitted, collate = carrier.trainer(model), carrier.collate
+        fitted, whole = carrier.trainer(model), carrier.collate
     else:
         compile_model(model)
-        collate = paired(view_of(architecture))
-    library, index, checkpoints = Library(), read_index(corpus), work / architecture / "checkpoints"
-    size, steps, workers = (32, 300, 5) if has_gpu() else (8, 50, 1)
+        whole = paired(view_of(architecture))
+    collate = partial(cropped, whole, CROPS[architecture]) if crops else whole
+    library, index = Library(), read_index(corpus)
+    size, steps, workers = (
+        (32, 300, 5) if has_gpu() else (12 if crops else 8, 120 if crops else 45, 1)
+    )
 
     def batches(split: str, count: int, progress: float, epoch: int) -> Batches:
-        paths = [corpus / clip.file for clip in index if clip.split == split]
-        chosen = np.random.default_rng([SEED, epoch]).integers(len(paths), size=count * size)
+        paths, seed = [corpus / c.file for c in index if c.split == split], [SEED, crops, epoch]
+        chosen = np.random.default_rng(seed).integers(len(paths), size=count * size)
         draws = [partial(example, architecture, library, paths[k], progress) for k in chosen]
-        return Batches(draws, collate, size, [SEED, epoch], workers)
+        return Batches(draws, collate, size, seed, workers)
 
     def training_batches(epoch: int) -> Batches:
-        history = json.loads((checkpoints / STATE).read_bytes())["history"] if epoch else []
-        progress = sum(row["seconds"] for row in history) / (60 * minutes)
-        rate = PEAK_RATE * min((1.01 - progress) / 0.6, 1.0) if epoch else PEAK_RATE / 3
+        history = json.loads((folder / STATE).read_bytes())["history"] if epoch else []
+        progress = span[0] + sum(row["seconds"] for row in history) / seconds
+        rate = PEAK_RATE * min((1.01 - progress) / 0.6, 1.0 if epoch else 0.3)
         fitted.optimizer.learning_rate.assign(rate)
-        return batches("train", steps if epoch else steps // 3, progress, epoch + 1)
+        return batches("train", steps, progress, epoch + 1)
 
-    validation = batches("validation", steps // 15, 1.0, 0)
-    run = fit(fitted, training_batches, validation, checkpoints, 10**6, seconds=60 * minutes)
-    # The rate has decayed to nothing by the last epoch, so that one is kept.
-    fitted.load_weights(checkpoints / f"epoch-{len(run.history)}.weights.h5")
+    validation, limit = batches("validation", steps // 15, 1.0, 0), seconds * (span[1] - span[0])
+    history = fit(fitted, training_batches, validation, folder, 10**6, seconds=limit).history
+    # The rate decays to nothing, so the last epoch is kept and not the luckiest.
+    fitted.load_weights(folder / f"epoch-{len(history)}.weights.h5")
+    return model.get_weights(), [row | {"pairs": size * steps, "crops": crops} for row in history]
+
+
+def train(architecture: str, corpus: Path, work: Path, minutes: float) -> None:
+    keras.utils.set_random_seed(SEED)
+    weights: list[np.ndarray] = []
+    history = []
+    for span in [(0.0, 1.0)] if has_gpu() else [(0.0, 0.8), (0.8, 1.0)]:
+        folder = work / architecture / f"checkpoints-{span[1]}"
+        weights, rows = _stage(architecture, corpus, folder, 60 * minutes, span, weights)
+        history += rows
     final = builder(architecture)()
-    final.set_weights(model.get_weights())
+    final.set_weights(weights)
     save_weights(final, work / architecture)
-    pairs = size * (steps * (len(run.history) - 1) + steps // 3)
     record(
         work / architecture / "training.json",
-        {"pairs_of_units": pairs, "history": run.history},
+        {"history": history},
         command=f"python -m {__spec__.name} {architecture} CORPUS WORK {minutes:g}",
         data=DESCRIPTION,
         seed=SEED,

@@ -1,0 +1,46 @@
+"""`keras-steg benchmark`."""
+
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from keras_steg.cli import options
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option("--audio", type=options.EXISTING, help="A recording to use.  [default: synthetic]")
+@click.option("--text", type=options.EXISTING, help="A corpus to use.  [default: gensim's news]")
+@click.option("--out", type=options.OUTPUT, help="Also write the figures as JSON.")
+def benchmark(
+    names: tuple[str, ...], audio: Path | None, text: Path | None, out: Path | None
+) -> None:
+    """Time the main jobs, each beside its baseline. NAMES picks some; a wrong one lists them."""
+    options.load_keras()
+    inputs = {"audio": audio, "text": text}
+    jobs = {
+        name: (job, given)
+        for medium, given in inputs.items()
+        for name, job in import_module(f"keras_steg.recipes.benchmarks.{medium}").BENCHMARKS.items()
+    }
+    if set(names) - set(jobs):
+        raise click.UsageError(f"the benchmarks are {', '.join(jobs)}")
+    rows = []
+    for job, given in (jobs[name] for name in names or jobs):
+        for row in job(given):
+            line = f"{row['job']}: {row['ours']:,.1f} {row['unit']}"
+            if row["baseline"]:
+                row["ratio"] = row["ours"] / row["baseline"]
+                line += f", {row['ratio']:.1f}× {row['baseline_name']} ({row['baseline']:,.1f})"
+            click.echo(line)
+            rows.append(row)
+    if out:
+        used = [f"--{medium} {path.name}" for medium, path in inputs.items() if path]
+        import_module("keras_steg.recipes.provenance").record(
+            out,
+            rows,
+            command=" ".join(["keras-steg benchmark", *names, *used]),
+            data=", ".join(path.name if path else f"built-in {m}" for m, path in inputs.items()),
+            seed=0,
+        )

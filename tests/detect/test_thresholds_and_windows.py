@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from keras_steg.aac.stream import Stream
+from keras_steg.detect import audio_evidence
+from keras_steg.detect.audio_windows import Scorer, mark
+from keras_steg.detect.thresholds import Thresholds
+from keras_steg.features.units import qmdct_matrix
+
+
+@pytest.mark.parametrize("covers, rate", [(600, 0.01), (600, 0.1), (60, 0.01), (600, 0.0005)])
+def test_new_covers_exceed_the_threshold_less_often_than_promised(covers, rate):
+    rng = np.random.default_rng(0)
+    calibrated = [Thresholds.calibrate({1: rng.exponential(size=covers)}) for _ in range(300)]
+    assert rate / 4 < np.mean([np.exp(-t.at(1, rate)) for t in calibrated]) < rate
+    assert bool(calibrated[0].notes(rate)) == (covers * rate < 1)
+
+
+def test_thresholds_follow_the_length_and_survive_json():
+    stored = Thresholds.calibrate({10: np.full(500, 1.0), 1000: np.full(500, 3.0)}).to_json()
+    assert [Thresholds.from_json(stored).at(n) for n in (1, 100, 10**6)] == pytest.approx([1, 2, 3])
+
+
+def test_a_short_message_is_not_averaged_away_and_length_alone_adds_nothing():
+    evidence = np.column_stack([np.ones(600), np.full(600, -2.0)])
+    scorer = Scorer([18])
+    assert scorer.search(evidence)[0] == pytest.approx(scorer.search(evidence[:18])[0])
+    evidence[301:319, 1] = 10
+    assert scorer.search(evidence)[0] > 3
+
+
+def test_marks_ignore_noise_and_find_separate_ranges():
+    truth = np.isin(np.arange(60), [*range(5, 10), *range(40, 52)])
+    rates = 0.8 * truth + np.random.default_rng(0).normal(0, 0.15, 60)
+    assert np.array_equal(mark(rates, 0.8), truth)
+
+
+def test_chunking_does_not_change_the_evidence(cover, monkeypatch):
+    def evidence():
+        def network(units):
+            return (np.array([[1, abs(unit).sum(), 0]]) for unit in units)
+
+        return audio_evidence.gather(
+            audio_evidence.chunks(Stream.open(cover)), qmdct_matrix, network
+        )
+
+    whole = evidence()
+    assert len(whole) == -(-len(Stream.open(cover)) // 25)
+    for size in (1, 2, 5):
+        monkeypatch.setattr(audio_evidence, "_CHUNK_UNITS", size)
+        assert np.array_equal(evidence(), whole)

@@ -1,0 +1,63 @@
+import keras
+import numpy as np
+import pytest
+
+import keras_steg
+from keras_steg.aac.stream import Stream
+from keras_steg.data.audio_batches import Example
+from keras_steg.features.views import view_of
+from keras_steg.stego.audio import scheme_named
+from keras_steg.training import carrier
+
+
+def test_larxnet_has_the_papers_size():
+    model = keras_steg.build_larxnet()
+    assert (model.input_shape, model.output_shape) == ((None, 50, 1024, 1), (None, 2))
+    assert round(model.count_params() / 1000) == 102
+
+
+@pytest.mark.parametrize(
+    "variant, thousands",
+    [
+        ({"high_pass": False}, 99),
+        ({"stages": 4}, 379),
+        ({"cardinality": 16}, 93),
+        ({"cardinality": 4}, 120),
+        ({"shortcut_size": 3}, 200),
+        ({"final_norm": False}, 98),
+    ],
+)
+def test_larxnet_variants(variant, thousands):
+    assert round(keras_steg.build_larxnet(**variant).count_params() / 1000) == thousands
+
+
+@pytest.mark.parametrize("name", ["larxnet", "carrier_net"])
+def test_stock_fit_save_and_load(tmp_path, cover, name):
+    stream = Stream.open(cover)
+    x = np.stack([view_of(name)(stream.parse(at, at + 25)) for at in (10, 50)])
+    model = getattr(keras_steg, f"build_{name}")()
+    before = model.predict(x, verbose=0)
+    model.compile("adam", "sparse_categorical_crossentropy")
+    model.fit(x, np.array([0, 1]), verbose=0)
+    after = model.predict(x, verbose=0)
+    assert not np.allclose(before, after) and np.allclose(after.sum(axis=1), 1)
+    model.save(tmp_path / "model.keras")
+    loaded = keras.saving.load_model(tmp_path / "model.keras")
+    np.testing.assert_allclose(loaded.predict(x, verbose=0), after, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["min", "sign", "hcm"])
+def test_the_carrier_loss_rewards_pointing_at_what_changed(cover, name):
+    unit, scheme = Stream.open(cover).parse(20, 45), scheme_named(name)
+    stego = unit.with_values(scheme.simulate(unit, 0.5, np.random.default_rng(0)))
+    grids, labels = carrier.collate([Example(unit, stego, name, 0.5)])
+    at, truth = scheme.carriers(unit), np.zeros_like(unit.values)
+    truth.put(at, scheme.read(unit, at) != scheme.read(stego, at))
+    odds = np.tile(60.0 * view_of("carrier_net")(unit.with_values(truth))[None, ..., :8] - 30, 5)
+    masks = carrier.carrier_masks(grids[:1].astype("f4"))
+
+    def loss(log_odds):
+        outputs = np.concatenate([log_odds, masks], -1).astype("f4")
+        return float(carrier.changes_loss(labels["changes"][:1].astype("f4"), outputs)[0])
+
+    assert loss(odds) < 1e-6 < 0.1 < loss(0 * odds)
