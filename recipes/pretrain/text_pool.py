@@ -102,11 +102,9 @@ def generated(work: Path, name: str, covers: list[str], rng: np.random.Generator
         for text in texts[: count // 3 if name == "coco" else count]:
             widened = rng.random() < RARE_WORD_SHARE.get(kind, 0)
             stego.append(with_rare_words(text, vocabulary, rare, rng) if widened else text)
-    for path in sorted(work.glob(f"samples/{name}-*.txt")):
-        stego += path.read_text(encoding="utf-8").splitlines()
-    for order in (1, 2):
+    for order, share in ((1, 0.02), (2, 0.08)):
         chain = markov_sentences(covers[:60_000], order, rng)
-        stego += [next(chain) for _ in range(len(stego) // 30)]
+        stego += [next(chain) for _ in range(int(share * len(stego)))]
     return stego
 
 
