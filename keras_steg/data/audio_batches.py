@@ -58,12 +58,15 @@ class Library:
         return cover, stego, min(len(cover), len(stego))
 
     def random_unit(
-        self, stream: Stream, frames: int, rng: np.random.Generator
+        self, stream: Stream, frames: int, rng: np.random.Generator, size: int = UNIT_FRAMES
     ) -> tuple[Frames, int, slice]:
-        """A unit among the first `frames`, if possible not silence, with its start and channels."""
+        """A unit among the first `frames`, if possible not silence, with its start and channels.
+
+        A smaller `size` gives a crop of that many frames.
+        """
         for _ in range(8):
-            start = int(rng.integers(frames - UNIT_FRAMES + 1))
-            block = stream.parse(start, start + UNIT_FRAMES)
+            start = int(rng.integers(frames - size + 1))
+            block = stream.parse(start, start + size)
             elements = lanes(block)
             lane = elements[rng.integers(len(elements))]
             if is_active(unit := lane_of(block, lane)):

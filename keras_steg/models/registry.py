@@ -9,9 +9,19 @@ from keras_steg.errors import InputError
 ARCHITECTURES = {
     "larxnet": "audio",
     "carrier_net": "audio",
+    "spec_resnet": "audio",
+    "wasdn": "audio",
+    "mdi2": "audio",
+    "jpbc": "audio",
     "bilstm_sdc": "text",
     "text_encoder": "text",
+    "ls_cnn": "text",
+    "ts_birnn": "text",
+    "r_bilstm_c": "text",
+    "bilstm_dense": "text",
+    "ms_tl": "text",
 }
+FEATURE_MODELS = ("mdi2", "jpbc")  # solved in closed form, not by gradient descent
 
 
 def kind_of(architecture: str) -> str:
