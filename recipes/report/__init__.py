@@ -1,0 +1,1 @@
+"""Tables, plots and the results page, made from the cells' JSON alone."""

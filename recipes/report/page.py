@@ -1,0 +1,127 @@
+"""The page that gathers every experiment: `docs/results.md`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+from ..runner.experiment import NAMES, experiment_named
+from ..runner.grid import MODELS, Data
+from .experiment import curves, figures, write_page
+from .results import Measured, Results, published
+from .tables import LEGEND, NOT_RUN, at_chance, markdown, means, mismatches, tables
+
+CLOSE = 2.0  # points of accuracy within which a mean counts as reproduced
+RISING = 1.0  # points of validation accuracy
+PLOTS = "plots"
+COMPARED = ("larxnet-table2", "larxnet-table3", "bilstm-sdc-table2", "bilstm-sdc-table3")
+
+INTRODUCTION = """# Results beside the papers'
+
+These are the results of the `{preset}` preset: {run} of its {cells} cells have been run.
+[Recipes](recipes.md) gives the budgets and commands. Our data and budgets are not the papers'
+(see [departures](departures.md)), so a difference is a comparison and not a verdict on a paper.
+
+`python -m keras_steg.recipes.publish` writes this page from `recipes/results/{preset}/`, where
+each cell's JSON has its command, data, seed, hardware and training history."""
+SUMMARY = f"""## What reproduced
+
+The difference is our mean accuracy minus the paper's, in points, over the cells that were run. The
+late gain is how far the second half of training raised the best validation accuracy, on average.
+At {RISING:g} point or more, a longer run should narrow a gap."""
+DATA = """## Data
+
+Audio intervals are over recordings, and text intervals over documents. Every unit of a test clip is
+scored twice, as a cover and as a stego unit."""
+
+
+def _finding(found: Sequence[Measured], difference: float, gain: float | None) -> str:
+    if abs(difference) <= CLOSE:
+        return f"within {CLOSE:g} points"
+    if difference > 0:
+        return "above the paper"
+    if all(one.undertrained for one in found):
+        return "**did not reproduce**: undertrained"
+    trend = "" if gain is None else ", still improving" if gain >= RISING else ", levelled off"
+    return f"**did not reproduce**{trend}"
+
+
+def _summary(results: Results) -> str:
+    rows = {}
+    for experiment in map(experiment_named, COMPARED):
+        first = experiment.data[0]
+        scope = first.family.split()[1] if first.corpus else "all three"
+        for model in filter(published()["accuracy"].__contains__, experiment.models):
+            found = results.all((model,), experiment.data)
+            row = [f"{len(found)} of {len(experiment.data)}", "", "", NOT_RUN]
+            if found:
+                ours, theirs = means(found)
+                difference = ours - (theirs or 0)
+                gain = fmean(one.late_gain for one in found) if found[0].is_network else None
+                row[1:3] = f"{difference:+.1f}", "" if gain is None else f"{gain:.1f}"
+                row[3] = _finding(found, difference, gain)
+            rows[model, scope] = [MODELS[model].title, scope, *row]
+    header = ["Model", "Scheme", "Cells", "Difference", "Late gain", "Finding"]
+    return markdown(header, rows.values())
+
+
+def _audio_data(found: Sequence[Measured]) -> list[str]:
+    if not found:
+        return []
+    facts = found[0].first["data"]
+    rows = [[what.title(), *map(str, facts[what].values())] for what in ("recordings", "clips")]
+    origin = f"The recordings are those of {found[0].records[0]['data']}."
+    return [origin, markdown(["Audio", *map(str.title, facts["clips"])], rows)]
+
+
+def _text_data(found: Sequence[Measured]) -> list[str]:
+    families: dict[str, dict[Data, Measured]] = {}
+    for one in sorted(found, key=lambda one: (one.data.family, one.data.rate)):
+        families.setdefault(one.data.family, {})[one.data] = one
+    rows = []
+    for family, sets in families.items():
+        facts = {data: one.first["data"] for data, one in sets.items()}
+        writer = next(iter(facts.values()))["language_model"]
+        rows.append(
+            [
+                family,
+                f"{writer['perplexity']:.0f}",
+                f"{fmean(one['mean_words'] for one in facts.values()):.1f}",
+                ", ".join(f"{one['bits_per_word']:.2f}" for one in facts.values()),
+                ", ".join(f"{published()['bits_per_word'][data.name]:.2f}" for data in facts),
+            ]
+        )
+    header = ["Text", "Generator's perplexity", "Mean words", "Bits a word", "The paper's"]
+    return [markdown(header, rows)] if rows else []
+
+
+def _hardware(found: Sequence[Measured]) -> list[str]:
+    def method(one: Measured) -> str:
+        return (
+            f"{one.first['backend']}, {one.first['policy']}" if one.is_network else "scikit-learn"
+        )
+
+    counts = Counter((one.records[0]["hardware"], method(one)) for one in found)
+    rows = [[*key, str(count)] for key, count in counts.items()]
+    return ["## Hardware", markdown(["Machine", "Training", "Cells"], rows)] if rows else []
+
+
+def write_results_page(results: Results, docs: Path) -> None:
+    """Write `results.md` in `docs`, and its plots in a folder beside it."""
+    experiments, plots = [experiment_named(name) for name in NAMES], docs / PLOTS
+    cells = dict.fromkeys((m, data) for e in experiments for m in e.models for data in e.data)
+    found = [one for cell in cells if (one := results.get(*cell))]
+    audio, text = ([one for one in found if bool(one.data.corpus) == kind] for kind in (0, 1))
+
+    blocks = [INTRODUCTION.format(preset=results.preset.name, run=len(found), cells=len(cells))]
+    blocks += [SUMMARY, _summary(results), "## The tables", LEGEND]
+    for experiment in experiments:
+        blocks += [f"### {experiment.title}", *tables(results, experiment)]
+        blocks += figures(results, experiment, plots, f"{PLOTS}/")
+    if examined := at_chance(found):
+        blocks += ["## Results at chance", *examined]
+    drawn = curves(audio, plots / "audio-curves.png", f"{PLOTS}/")
+    if drawn := drawn + curves(text, plots / "text-curves.png", f"{PLOTS}/"):
+        blocks += ["## Learning curves", *drawn]
+    blocks += [DATA, *_audio_data(audio), *_text_data(text), *mismatches(found), *_hardware(found)]
+    write_page(docs / "results.md", blocks)

@@ -1,0 +1,1 @@
+"""What every experiment shares: presets, data, cached cells and their training."""

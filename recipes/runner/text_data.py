@@ -1,0 +1,41 @@
+"""The text experiments' language models and data sets, each made when it is first needed."""
+
+import hashlib
+import json
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from keras_steg.data.text_sets import HEADER, make_text_set
+from keras_steg.progress import console
+from keras_steg.text.documents import read_sentences
+from keras_steg.text.language_model import HEADER_FILE, LanguageModel
+from keras_steg.training.task import Source
+from keras_steg.training.text import TextTask
+from keras_steg.training.text_language_model import train_language_model
+
+from . import toy_data
+from .cell import Cell
+from .sources import Origin
+
+_documents = lru_cache(maxsize=1)(read_sentences)
+
+
+def open_task(cell: Cell, origin: Origin) -> tuple[TextTask, dict[str, Any]]:
+    """The cell's data, and what a result says of it."""
+    preset, data = cell.preset, cell.data
+    folder, writer = origin.folder / data.name, origin.folder / "language_model"
+    if not folder.exists():
+        corpus = toy_data.corpus() if preset.toy else origin.require_path()
+        if not writer.exists():
+            console.print(f"training a language model on {corpus.name}")
+            train_language_model(corpus, writer, column=None, **preset.text_sets.language_model)
+        model, sizes = LanguageModel.load(writer), preset.text_sets.sizes
+        make_text_set(_documents(corpus), model, folder, data.scheme, int(data.rate), sizes)
+    source = Source(folder, vectors=Path(preset.text.vectors) if preset.text.vectors else None)
+    task = TextTask(cell.variant.architecture, source, cell.seed, preset.text.batch_size)
+    header = json.loads((folder / HEADER).read_bytes())
+    facts = {name: header[name] for name in ("sizes", "bits_per_word", "mean_words")}
+    facts["language_model"] = json.loads((writer / HEADER_FILE).read_bytes())
+    facts["test_sha256"] = hashlib.sha256("\n".join(task.texts("test")).encode()).hexdigest()
+    return task, facts
