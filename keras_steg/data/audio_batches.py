@@ -105,11 +105,12 @@ class Library:
         return [draw(pair) for pair, count in zip(pairs, counts, strict=True) for _ in range(count)]
 
 
-def paired(view: View) -> Collate:
-    """The paper's batches: each cover, then its stego."""
+def paired(view: View, cover_view: View | None = None) -> Collate:
+    """The paper's batches: each cover, then its stego. `cover_view` may be a cached `view`."""
+    cover_view = cover_view or view
 
     def collate(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
-        units = [view(unit) for example in examples for unit in (example.cover, example.stego)]
+        units = [unit for one in examples for unit in (cover_view(one.cover), view(one.stego))]
         return np.stack(units), np.tile(np.array([0, 1], "int32"), len(examples))
 
     return collate

@@ -6,16 +6,21 @@ from keras_steg.jit import kernel
 
 
 @kernel
+def _tally(first: np.ndarray, second: np.ndarray, size: int, counts: np.ndarray) -> None:
+    """Unsigned indices spare the check for negative ones, which costs a third of the time."""
+    mask = np.uintp(len(counts) - 1)
+    for column in range(len(second)):
+        k = np.uintp(column)
+        counts[k & mask, np.uintp(first[k] * size + second[k])] += 1
+
+
+@kernel
 def _count(levels: np.ndarray, step: int, size: int, down: np.ndarray, across: np.ndarray) -> None:
-    rows, columns = levels.shape
-    for row in range(rows):
-        first, here = row % step * step, levels[row]
-        for column in range(columns - step):
-            across[first + (column & step - 1), here[column] * size + here[column + step]] += 1
-        if row + step < rows:
-            below = levels[row + step]
-            for column in range(columns):
-                down[first + (column & step - 1), here[column] * size + below[column]] += 1
+    for row in range(len(levels)):
+        lattices = slice(row % step * step, (row % step + 1) * step)
+        _tally(levels[row], levels[row, step:], size, across[lattices])
+        if row + step < len(levels):
+            _tally(levels[row], levels[row + step], size, down[lattices])
 
 
 def cooccurrences(matrix: np.ndarray, limit: int, step: int = 1) -> np.ndarray:

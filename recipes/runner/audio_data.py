@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +17,7 @@ from keras_steg.aac.stream import Frames
 from keras_steg.data.audio_batches import Batches, Example, Library, paired
 from keras_steg.data.audio_set import HEADER, make_set
 from keras_steg.features.units import UNIT_FRAMES, active_units
-from keras_steg.features.views import view_of
+from keras_steg.features.views import View, view_of
 from keras_steg.layers.device import has_gpu
 from keras_steg.progress import track
 from keras_steg.stego.audio import scheme_named
@@ -28,6 +28,7 @@ from .presets import Preset
 from .sources import Origin
 from .toy_data import write_recordings
 
+REMEMBERED = 20_000  # covers whose features stay in memory
 _SPLITS = ("train", "validation", "test")
 
 
@@ -73,22 +74,38 @@ def _open(folder: Path) -> Clips:
     return Clips(splits, facts | {"test_sha256": digest.hexdigest()}, Library())
 
 
+@lru_cache(maxsize=1)
+def _remembering(view: View) -> View:
+    """For a view of the coefficients alone, whose cells all read the same covers."""
+    known: dict[bytes, np.ndarray] = {}
+
+    def remembered(unit: Frames) -> np.ndarray:
+        key = hashlib.sha256(unit.qmdct().tobytes()).digest()
+        if key in known:
+            return known[key]
+        return view(unit) if len(known) >= REMEMBERED else known.setdefault(key, view(unit))
+
+    return remembered
+
+
 class Units:
     """One cell's cover and stego units, in its architecture's view."""
 
     def __init__(self, cell: Cell, clips: Clips) -> None:
         self.cell, self.clips = cell, clips
-        self.collate = paired(view_of(cell.variant.architecture))
+        view, is_costly = view_of(cell.variant.architecture), cell.variant.method == "discriminants"
+        self.collate = paired(view, _remembering(view) if is_costly else view)
         self.size = cell.preset.audio.pairs_a_batch
 
     def _seed(self, split: str, number: int) -> list[int]:
-        """Only training depends on the cell's seed: all runs validate and test on the same data."""
-        run = self.cell.seed if split == "train" else 0
-        return [run, round(100 * self.cell.data.rate), _SPLITS.index(split), number]
+        """All cells validate and test on the same covers. A curriculum's stages train on others."""
+        stage = round(100 * self.cell.data.rate) if self.cell.parent else 0
+        run = [self.cell.seed, stage] if split == "train" else [0, 0]
+        return [*run, _SPLITS.index(split), number]
 
     def _embed(self, cover: Frames, rng: np.random.Generator) -> Example:
         scheme, rate = self.cell.data.scheme, self.cell.data.rate
-        stego = cover.with_values(scheme_named(scheme).simulate(cover, rate, rng))
+        stego = cover.with_values(scheme_named(scheme).simulate(cover, rate, rng.spawn(1)[0]))
         return Example(cover, stego, scheme, rate)
 
     def _draw(self, path: Path, frames: int, rng: np.random.Generator) -> Example:
