@@ -1,5 +1,6 @@
 """`keras-steg reproduce`."""
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -83,6 +84,8 @@ def reproduce(
         origins = Places(out, work or out / "work", recordings, corpora).origins(cells)
         if pending := [cell for cell in cells if not cell.path(out).exists()]:
             options.load_keras()
+            # TensorFlow mistakes one model after another for needless retracing, and warns.
+            logging.getLogger("tensorflow").setLevel(logging.ERROR)
             from keras_steg.recipes.runner.run import run_cells
 
             run_cells(name, pending, origins, out)
