@@ -46,6 +46,8 @@ def write_stream(stream: Stream, frames: Frames, values: np.ndarray, out: Path) 
     if source is None:
         raise ValueError("the stream did not come from a file")
     refuse_overwrite(out, source)
+    if muxer == "flv" and stream.channels > 2:
+        raise InputError("FLV holds at most two channels; choose another container", out)
     data, growth = rewrite(stream, frames, values)
     with atomic_file(out) as scratch:
         if track.container == muxer == "adts":
@@ -89,7 +91,8 @@ def _output(scratch: Path, muxer: str, out: Path) -> Iterator[Any]:
         with av.open(f"file:{scratch}", "w", muxer, container_options=options) as container:
             yield container
     except (av.FFmpegError, ValueError) as error:
-        raise InputError(f"cannot hold all of the cover's tracks: {error}", out) from error
+        cause = error.strerror if isinstance(error, av.FFmpegError) else error
+        raise InputError(f"cannot take the cover's tracks as {muxer}: {cause}", out) from error
 
 
 def _remux(
@@ -107,6 +110,10 @@ def _remux(
             copy = copies[track.index] = target.add_stream_from_template(track, opaque=True)
             copy.metadata.update(track.metadata)
             copy.disposition = track.disposition
+        config = audio.codec_context.extradata
+        if muxer in ("adts", "mpegts") and config and len(config) == 2:
+            # Some encoders set flags that mean nothing here, and that ADTS has no place for.
+            copies[audio.index].codec_context.extradata = bytes([config[0], config[1] & 0xF8])
         target.metadata.update(tagged.metadata)
         target.set_chapters(tagged.chapters())
         for packet in source.demux():

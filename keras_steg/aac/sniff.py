@@ -3,6 +3,7 @@
 from pathlib import Path
 
 EXTENSIONS = frozenset({".aac", ".adts", ".m4a", ".m4b", ".m4p", ".m4r", ".loas", ".latm"})
+CONTAINERS = EXTENSIONS | {".flv", ".m4v", ".mka", ".mkv", ".mov", ".mp4", ".ts"}
 _BOXES = (b"ftyp", b"moov", b"mdat", b"styp", b"moof", b"free", b"wide", b"skip")
 _MAGIC = (
     b"ID3\2", b"ID3\3", b"ID3\4", b"FLV\1", b"OggS\0", b"fLaC\0", b"fLaC\x80", b"caff\0",

@@ -11,7 +11,7 @@ from keras_steg.aac import adts, mp4
 from keras_steg.aac.bits import PADDING
 from keras_steg.aac.config import read_config, require_supported
 from keras_steg.aac.media import aac_stream, open_media
-from keras_steg.aac.sniff import EXTENSIONS
+from keras_steg.aac.sniff import CONTAINERS, EXTENSIONS
 from keras_steg.errors import InputError, UnsupportedError, WrongKindError
 
 MAX_BYTES = 1 << 30
@@ -97,7 +97,9 @@ def _container(path: Path, content: mmap.mmap) -> Track | None:
     except InputError as error:
         if encrypted:
             raise UnsupportedError("has an encrypted video track and cannot be opened") from error
-        raise InputError(CUT_SHORT if cut_short else error.cause) from error
+        may_be_aac = cut_short or path.suffix.lower() in CONTAINERS
+        kind = InputError if may_be_aac else WrongKindError
+        raise kind(CUT_SHORT if cut_short else error.cause) from error
 
 
 def _adts_file(content: mmap.mmap) -> Track:

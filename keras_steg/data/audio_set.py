@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from keras_steg.aac.encode import Encoding, decode_blocks, encode, require_encoder
-from keras_steg.aac.sniff import EXTENSIONS
+from keras_steg.aac.sniff import CONTAINERS
 from keras_steg.aac.stream import Stream
 from keras_steg.aac.track import from_adts, padded
 from keras_steg.aac.writer import rewrite
@@ -26,8 +26,17 @@ from keras_steg.stego.audio import scheme_named
 
 FORMAT_VERSION = 1
 HEADER = "dataset.json"
-AAC = EXTENSIONS | {".flv", ".m4v", ".mka", ".mkv", ".mov", ".mp4", ".ts"}
-RECORDINGS = AAC | {".aif", ".aiff", ".flac", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".webm"}
+RECORDINGS = CONTAINERS | {
+    ".aif",
+    ".aiff",
+    ".flac",
+    ".mp3",
+    ".oga",
+    ".ogg",
+    ".opus",
+    ".wav",
+    ".webm",
+}
 
 
 @dataclass(frozen=True)
@@ -187,7 +196,7 @@ def own_pairs(cover: Path, stego: Path) -> list[Pair]:
     if cover.is_file() and stego.is_file():
         return [Pair(cover, stego, cover.stem)]
     covers, stegos = (
-        {n.rpartition(".")[0]: p for n, p in _files(r, AAC).items()} for r in (cover, stego)
+        {n.rpartition(".")[0]: p for n, p in _files(r, CONTAINERS).items()} for r in (cover, stego)
     )
     for names, others, root in ((covers, stegos, stego), (stegos, covers, cover)):
         if alone := sorted(names.keys() - others.keys()):

@@ -8,6 +8,7 @@ from keras import ops
 
 from keras_steg.aac import codebooks as cb
 from keras_steg.features import grid as g
+from keras_steg.features.census import STATISTICS
 from keras_steg.layers.carrier_features import Shape, field
 
 CHANGE_RATES = (0.01, 0.1, 0.4)
@@ -41,19 +42,20 @@ def carrier_masks(grid: Any) -> Any:
 
 @keras.saving.register_keras_serializable(package="keras_steg")
 class CarrierEvidence(keras.layers.Layer):
-    """Pools [grid, log-odds, traits] into one vector a unit.
+    """Pools [grid, log-odds, census, traits] into one vector a unit.
 
     If the other value of a carrier is ρ times as likely as the written one, and a share t of the
     carriers changed, this one did with probability π = sigmoid(log ρ + logit t). The sum of π − t
     is the slope of the log-likelihood at t. The vector holds 1, the coded cells, each scheme's
-    carriers, its slopes at `CHANGE_RATES`, and the sums of the traits over the coded cells.
+    carriers, its slopes at `CHANGE_RATES`, the sums of the census, and those of the traits
+    over the coded cells.
     """
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs | {"dtype": "float32"})
 
     def call(self, inputs: list[Any]) -> Any:
-        grid, log_odds, traits = inputs
+        grid, log_odds, census, traits = inputs
         masks = carrier_masks(grid)
         coded = ops.minimum(masks[..., -2:-1] + masks[..., -1:], 1.0)
 
@@ -65,9 +67,12 @@ class CarrierEvidence(keras.layers.Layer):
             by_scheme(masks * ops.sigmoid(log_odds + float(np.log(t / (1 - t))))) - t * carriers
             for t in CHANGE_RATES
         ]
-        sums = ops.concatenate([cells, carriers, *slopes, ops.sum(coded * traits, (1, 2))], -1)
+        census = ops.sum(ops.reshape(ops.sum(census, (1, 2)), (-1, 4, STATISTICS)), 1)
+        sums = ops.concatenate(
+            [cells, carriers, *slopes, census, ops.sum(coded * traits, (1, 2))], -1
+        )
         return ops.pad(sums * SCALE, [(0, 0), (1, 0)], constant_values=1.0)
 
     def compute_output_shape(self, input_shape: list[Shape]) -> Shape:
         sums = 2 + len(g.SCHEMES) * (1 + len(CHANGE_RATES))
-        return (input_shape[0][0], sums + (input_shape[2][-1] or 0))
+        return (input_shape[0][0], sums + STATISTICS + (input_shape[3][-1] or 0))

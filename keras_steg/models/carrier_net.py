@@ -5,6 +5,7 @@ from keras import layers, ops
 
 from keras_steg.aac.syntax import QUADS
 from keras_steg.features import grid as g
+from keras_steg.features.census import STATISTICS
 from keras_steg.features.units import UNIT_FRAMES
 from keras_steg.layers.carrier_evidence import CarrierEvidence
 from keras_steg.layers.carrier_features import CarrierFeatures
@@ -28,7 +29,8 @@ def build_carrier_net(
 
     Named layers give more. `changes` has each carrier's log-odds of having changed, `evidence`
     their sums, and the sub-model `head` turns any sum of evidence into the logits of cover and
-    each of `features.grid.SCHEMES`, followed by a rate for each scheme.
+    each of `features.grid.SCHEMES`, followed by a rate for each scheme. `census` holds fixed weights
+    for the codewords, which are zero until `training.carrier.fit_census` sets them.
 
     Args:
         width: Channels for each quadruple of both audio channels.
@@ -40,7 +42,14 @@ def build_carrier_net(
     grid = keras.Input(input_shape, name="grid")
     normal = keras.initializers.RandomNormal(stddev=0.3)
     codewords = layers.Embedding(VOCABULARY, 16, normal, name="codewords", dtype="float32")
-    x = layers.Reshape((*input_shape[:2], -1))(codewords(CodewordTokens(name="tokens")(grid)))
+    census = layers.Embedding(
+        VOCABULARY, STATISTICS, "zeros", name="census", dtype="float32", trainable=False
+    )
+    tokens = CodewordTokens(name="tokens")(grid)
+    x, counted = (
+        layers.Reshape((*input_shape[:2], -1), dtype="float32")(table(tokens))
+        for table in (codewords, census)
+    )
     x = layers.Conv2D(width, 1, name="stem")(layers.Concatenate()([x, CarrierFeatures()(grid)]))
     styles = layers.Embedding(g.STYLES, width // 2, name="styles")(grid[:, :, 0, g.STYLE :])
     x = layers.Add()([x, layers.Reshape((-1, 1, width))(styles)])
@@ -49,7 +58,7 @@ def build_carrier_net(
         x = GatedBlock(gates, kernel, context=k >= 2, name=f"block{k + 1}")(x)
     changes = layers.Conv2D(8 * len(g.SCHEMES), 1, kernel_initializer="zeros", name="changes")(x)
     pooled = layers.Conv2D(traits, 1, activation="tanh", name="traits")(x)
-    evidence = CarrierEvidence(name="evidence")([grid, changes, pooled])
+    evidence = CarrierEvidence(name="evidence")([grid, changes, counted, pooled])
 
     classes = ops.softmax(_head(evidence.shape[-1])(evidence)[:, :CLASSES])
     verdict = ops.concatenate([classes[:, :1], ops.sum(classes[:, 1:], -1, keepdims=True)], -1)

@@ -1,6 +1,6 @@
 """Training the carrier network: a label for every carrier, then its head on long stretches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +8,12 @@ import keras
 import numpy as np
 from keras import ops
 
+from keras_steg.aac.stream import Frames
 from keras_steg.data.audio_batches import Example
+from keras_steg.features.census import census_weights, codeword_counts
 from keras_steg.features.grid import BOOK, SCHEMES, carrier_grid
 from keras_steg.layers.carrier_evidence import carrier_masks
+from keras_steg.layers.codeword_tokens import TOKEN_SLOTS
 from keras_steg.models.carrier_net import CLASSES
 
 # One label a unit is noisy beside thousands, so it may only nudge the shared layers.
@@ -96,6 +99,13 @@ def trainer(model: keras.Model, learning_rate: float = 2e-3) -> keras.Model:
         metrics={"head": [accuracy]},
     )
     return view
+
+
+def fit_census(model: keras.Model, covers: Iterable[Frames]) -> None:
+    """Set the census weights from clips of about ten seconds. Do this before `tune_head`."""
+    weights = census_weights(np.array([codeword_counts(frames) for frames in covers]))
+    slots = np.pad(weights, [(0, TOKEN_SLOTS - len(weights)), (0, 0)])
+    model.get_layer("census").set_weights([np.vstack([slots, slots])])
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,11 @@ class Clip:
     encoder: str
     settings: str
 
+    @property
+    def tunes_head(self) -> bool:
+        """A third of the training clips tune CarrierNet's head, and the rest fit its census."""
+        return self.split == "train" and zlib.crc32(self.file.encode()) % 3 == 0
+
 
 def read_index(corpus: Path) -> list[Clip]:
     return [Clip(**row) for row in json.loads((corpus / "index.json").read_bytes())]

@@ -9,7 +9,7 @@ spends most of it on crops, which give more steps.
 import json
 import sys
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,12 @@ from typing import Any
 import keras
 import numpy as np
 
+from keras_steg.aac.stream import Stream
 from keras_steg.data.audio_batches import Batches, Collate, Example, Library, paired
 from keras_steg.features.grid import SCHEMES
 from keras_steg.features.views import view_of
 from keras_steg.layers.device import has_gpu
-from keras_steg.models.registry import builder
+from keras_steg.models.carrier_net import build_carrier_net
 from keras_steg.models.weights import save_weights
 from keras_steg.training import carrier
 from keras_steg.training.fit import STATE, compile_model, fit
@@ -30,9 +31,14 @@ from keras_steg.training.precision import dtype_policy, fastest_policy
 from ..provenance import record
 from .audio_conditions import PAPER_SCHEMES, random_rate, training_example
 from .audio_corpus import DESCRIPTION, SEED, read_index
+from .audio_stem import build_saturating, fold
 
+BUILDERS: dict[str, Callable[..., keras.Model]] = {
+    "larxnet": build_saturating,
+    "carrier_net": build_carrier_net,
+}
 PEAK_RATE = 3e-3
-CROPS = {"larxnet": (16, 512, 1), "carrier_net": (12, 128, 16)}
+CROPS = {"larxnet": (10, 1024, 1), "carrier_net": (12, 128, 16)}
 SCHEME_SHARES = (0.17, 0.4, 0.28, 0.03, 0.12)  # the hardest of the paper's schemes gets the most
 
 
@@ -44,7 +50,8 @@ def example(
     if architecture == "carrier_net":
         name = SCHEMES[np.searchsorted(np.cumsum(SCHEME_SHARES[:-1]), rng.random())]
         return training_example(unit, rng, name, random_rate(rng, 0.05), 0.4)
-    lowest = 0.1 ** float(np.clip((progress - 0.15) / 0.4, 0, 1))
+    # Rates come down from 1. Two cores get no further than 0.3.
+    lowest = 0.1 ** float(np.clip((progress - 0.15) / 0.4 if has_gpu() else progress - 0.5, 0, 1))
     rate = 1.0 if rng.random() < 0.2 else random_rate(rng, lowest)
     return training_example(unit, rng, PAPER_SCHEMES[rng.integers(3)], rate, 0.2)
 
@@ -52,10 +59,10 @@ def example(
 def cropped(
     collate: Collate, shape: tuple[int, ...], examples: Sequence[Example]
 ) -> tuple[Any, Any]:
-    """The first frames and half of the spectrum, seldom the top, which is mostly empty."""
+    """The first frames, and a part of the spectrum: seldom the top, which is mostly empty."""
     inputs, targets = collate(examples)
-    eighths = (0, 0, 0, 1, 2, 2, 3, 4)[zlib.crc32(examples[0].stego.values.tobytes()) % 8]
-    start = eighths * shape[1] // 4
+    quarters = (0, 0, 0, 1, 2, 2, 3, 4)[zlib.crc32(examples[0].stego.values.tobytes()) % 8]
+    start = quarters * (inputs.shape[2] - shape[1]) // 4
     part = np.s_[:, : shape[0], start : start + shape[1]]
     if isinstance(targets, dict):
         targets["changes"] = targets["changes"][part]
@@ -71,7 +78,7 @@ def _stage(
     weights: list[np.ndarray],
 ) -> tuple[list[np.ndarray], list[dict[str, float]]]:
     """Train through `span`, a part of the `seconds`. Only the last stage sees whole units."""
-    build, crops = builder(architecture), span[1] < 1
+    build, crops = BUILDERS[architecture], span[1] < 1
     with dtype_policy(fastest_policy()):
         model = fitted = build(input_shape=CROPS[architecture]) if crops else build()
     if weights:
@@ -116,8 +123,18 @@ def train(architecture: str, corpus: Path, work: Path, minutes: float) -> None:
         folder = work / architecture / f"checkpoints-{span[1]}"
         weights, rows = _stage(architecture, corpus, folder, 60 * minutes, span, weights)
         history += rows
-    final = builder(architecture)()
+    final = BUILDERS[architecture]()
     final.set_weights(weights)
+    if architecture == "larxnet":
+        clips = [corpus / clip.file for clip in read_index(corpus) if clip.split == "train"][::60]
+        rng, library = np.random.default_rng(SEED), Library()
+        units = [example(architecture, library, clip, 1.0, rng).cover for clip in clips]
+        final = fold(final, np.stack([view_of(architecture)(unit) for unit in units]))
+    else:
+        clips = [
+            corpus / c.file for c in read_index(corpus) if c.split == "train" and not c.tunes_head
+        ]
+        carrier.fit_census(final, (Stream.open(clip).parse() for clip in clips))
     save_weights(final, work / architecture)
     record(
         work / architecture / "training.json",

@@ -1,6 +1,7 @@
 import keras
 import numpy as np
 import pytest
+from keras_steg.recipes.pretrain import audio_stem
 
 import keras_steg
 from keras_steg.aac.stream import Stream
@@ -61,3 +62,25 @@ def test_the_carrier_loss_rewards_pointing_at_what_changed(cover, name):
         return float(carrier.changes_loss(labels["changes"][:1].astype("f4"), outputs)[0])
 
     assert loss(odds) < 1e-6 < 0.1 < loss(0 * odds)
+
+
+def test_the_saturating_stem_folds_exactly_into_larxnet(cover):
+    stream = Stream.open(cover)
+    x = np.stack([view_of("larxnet")(stream.parse(at, at + 25)) for at in (10, 50)])
+    saturating = audio_stem.build_saturating()
+    saturating.get_layer("logits").kernel.assign(30 * saturating.get_layer("logits").kernel)
+    folded = audio_stem.fold(saturating, x)
+    assert folded.count_params() == keras_steg.build_larxnet().count_params()
+    np.testing.assert_allclose(np.log(folded(x)), np.log(saturating(x)), atol=1e-3)
+
+
+def test_the_census_reads_the_rate(cover):
+    frames, rng = Stream.open(cover).parse(), np.random.default_rng(0)
+    model = keras_steg.build_carrier_net(blocks=1)
+    carrier.fit_census(model, [frames])
+    stego = frames.with_values(scheme_named("hcm").simulate(frames, 0.6, rng))
+    grids = np.stack(
+        [view_of("carrier_net")(f[:125]).reshape(5, 25, 256, 16) for f in (frames, stego)]
+    )
+    before, after = (np.sum(carrier.evidence_model(model)(units), axis=0) for units in grids)
+    assert (after[23] - before[23]) / before[4] == pytest.approx(0.6, abs=0.1)
