@@ -8,7 +8,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from keras_steg.data.audio_batches import Batches, Example, Library, paired
+from keras_steg.data.audio_batches import CLIP_FRAMES, Batches, Example, Library, paired
 from keras_steg.data.audio_set import Pair, own_pairs, set_pairs
 from keras_steg.data.splits import split_groups
 from keras_steg.detect.audio_evidence import chunks, gather
@@ -114,6 +114,8 @@ class AudioTask:
         return config | {"thresholds": calibrate(scorer, evidence).to_json()}
 
     def _tune_head(self, model: keras.Model) -> None:
+        covers = sorted({pair.cover for pair in self.pairs["train"]})[:HEAD_PAIRS]
+        carrier.fit_census(model, (self.library.open(c).parse(0, CLIP_FRAMES) for c in covers))
         pairs, network, stretches = self.pairs["train"], carrier.evidence_model(model), []
         order = np.random.default_rng(self.seed).permutation(len(pairs))[:HEAD_PAIRS]
         for pair in track([pairs[k] for k in order], "tuning the head"):
