@@ -23,7 +23,7 @@ from keras_steg.progress import track
 from keras_steg.stego.audio import scheme_named
 from keras_steg.training.metrics import Scores
 
-from .cell import Cell
+from .cell import Cell, digest
 from .presets import Preset
 from .sources import Origin
 from .toy_data import write_recordings
@@ -42,7 +42,8 @@ class Clips:
 
 
 def prepare_clips(preset: Preset, origin: Origin) -> Clips:
-    folder, covers = origin.folder / "covers", preset.covers
+    covers = preset.covers
+    folder = origin.folder / f"covers-{digest([covers.encoder, covers.seconds, covers.clips])}"
     if not folder.exists():
         with TemporaryDirectory() as scratch:
             recordings = Path(scratch) if preset.toy else origin.require_path()
@@ -66,12 +67,12 @@ def _open(folder: Path) -> Clips:
         ]
         for split in _SPLITS
     }
-    digest = hashlib.sha256()
+    tested = hashlib.sha256()
     for path, _ in splits["test"]:
-        digest.update(path.read_bytes())
+        tested.update(path.read_bytes())
     facts: dict[str, Any] = {"clips": {split: len(clips) for split, clips in splits.items()}}
     facts["recordings"] = {split: len({name for _, name in splits[split]}) for split in _SPLITS}
-    return Clips(splits, facts | {"test_sha256": digest.hexdigest()}, Library())
+    return Clips(splits, facts | {"test_sha256": tested.hexdigest()}, Library())
 
 
 @lru_cache(maxsize=1)

@@ -12,6 +12,10 @@ from .grid import AUDIO_RATES, MODELS, Data, Variant
 from .presets import Preset
 
 
+def digest(settings: Any) -> str:
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:8]
+
+
 @dataclass(frozen=True)
 class Cell:
     preset: Preset
@@ -45,13 +49,18 @@ class Cell:
             "arguments": self.arguments,
         }
         settings |= {"data": self.data.name, "seed": self.seed}
-        settings |= {"sizes": preset.text_sets.sizes} if self.data.corpus else {}
+        settings |= self.text_settings if self.data.corpus else {}
         return settings | {type(part).__name__: asdict(part) for part in parts[variant.method]}
 
     @property
+    def text_settings(self) -> dict[str, Any]:
+        """What decides the text sets of this cell's corpus."""
+        sets = self.preset.text_sets
+        return {"sizes": sets.sizes, "generator": asdict(sets.generators[self.data.source])}
+
+    @property
     def key(self) -> str:
-        digest = hashlib.sha256(json.dumps(self.settings, sort_keys=True).encode()).hexdigest()
-        return f"{self.model}/{self.data.name}.seed{self.seed}.{digest[:8]}"
+        return f"{self.model}/{self.data.name}.seed{self.seed}.{digest(self.settings)}"
 
     @property
     def parent(self) -> "Cell | None":

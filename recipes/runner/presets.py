@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from .grid import CORPORA
+
 
 @dataclass(frozen=True)
 class Phase:
@@ -47,11 +49,22 @@ class DiscriminantBudget:
 
 
 @dataclass(frozen=True)
+class Generator:
+    """A language model's size and training, on the corpus's first `documents` or on all."""
+
+    units: int
+    depth: int
+    epochs: int
+    batch_size: int = 64
+    documents: int | None = None
+
+
+@dataclass(frozen=True)
 class TextSets:
-    """Pairs of sentences a split, and the keywords of `train_language_model`."""
+    """Pairs of sentences a split, and the generator of each corpus."""
 
     sizes: Mapping[str, int]
-    language_model: Mapping[str, int]
+    generators: Mapping[str, Generator]
 
 
 @dataclass(frozen=True)
@@ -101,7 +114,7 @@ PAPER = Preset(
     covers=Covers("faac", 10.0, None, 3000),
     audio=AudioBudget((Phase(100, 563),)),
     discriminants=DiscriminantBudget(9000, 101, (256, 512, 1024)),
-    text_sets=TextSets(_PAPER_SIZES, {"units": 800, "depth": 3, "epochs": 10}),
+    text_sets=TextSets(_PAPER_SIZES, dict.fromkeys(CORPORA, Generator(800, 3, 10))),
     text=TextBudget((Phase(20, 313),)),
     teacher=TeacherBudget("hf://google-bert/bert-base-uncased", 3, 2e-5),
 )
@@ -114,8 +127,16 @@ CPU = Preset(
         curriculum=True,
         norm_momentum=0.9,
     ),
-    discriminants=DiscriminantBudget(4096, 25, (512,)),
-    text_sets=TextSets(_PAPER_SIZES, {"units": 256, "depth": 2, "epochs": 4}),
+    discriminants=DiscriminantBudget(4096, 15, (1024,)),
+    text_sets=TextSets(
+        _PAPER_SIZES,
+        {
+            "coco": Generator(256, 2, 4),
+            "twitter": Generator(256, 2, 4),
+            "imdb": Generator(256, 1, 1),
+            "news": Generator(256, 1, 1, documents=130_000),
+        },
+    ),
     text=TextBudget((Phase(5, 125), Phase(3, 125, 2e-4))),
     teacher=TeacherBudget("hf://sentence-transformers/all-MiniLM-L6-v2", 3, 1e-4),
 )
@@ -127,7 +148,7 @@ SMOKE = Preset(
     discriminants=DiscriminantBudget(32, 3, (8,)),
     text_sets=TextSets(
         {"train": 16, "validation": 2, "test": 2},
-        {"units": 8, "depth": 1, "epochs": 1, "batch_size": 512},
+        {"news": Generator(8, 1, 1, batch_size=512)},
     ),
     text=TextBudget((Phase(2, 1),), keep=1, batch_size=8),
     teacher=TeacherBudget(None, 1, 1e-3),

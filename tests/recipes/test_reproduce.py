@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from keras_steg.recipes.runner import audio_data, network, run
+from keras_steg.recipes.runner import audio_data, network, run, text_data, toy_data
 from keras_steg.recipes.runner.cell import Cell
 from keras_steg.recipes.runner.experiment import NAMES, experiment_named
 from keras_steg.recipes.runner.grid import Data
-from keras_steg.recipes.runner.presets import CPU, PAPER, SMOKE, AudioBudget, Phase
+from keras_steg.recipes.runner.presets import CPU, PAPER, SMOKE, AudioBudget, Generator, Phase
 from keras_steg.recipes.runner.sources import Places
+
+from keras_steg.text.documents import read_sentences
 
 
 @pytest.fixture(scope="module")
@@ -115,6 +117,15 @@ def test_no_recording_is_in_two_splits_and_stego_units_differ(out):
     (cover, stego), labels = audio_data.Units(cell, clips).batches("train", 1, frames=5)[0]
     assert cover.shape == (10, 1024, 1) and list(labels) == [0, 1]
     assert (cover != stego).any() and (abs(cover) == abs(stego)).all()
+
+
+def test_a_generator_may_train_on_the_first_documents_alone(tmp_path, monkeypatch):
+    read = []
+    monkeypatch.setattr(
+        text_data, "train_language_model", lambda path, *_, **__: read.extend(read_sentences(path))
+    )
+    text_data._train_generator(toy_data.corpus(), Generator(8, 1, 1, documents=7), tmp_path)
+    assert read == read_sentences(toy_data.corpus())[:7]
 
 
 @pytest.mark.parametrize(
