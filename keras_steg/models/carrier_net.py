@@ -29,8 +29,8 @@ def build_carrier_net(
 
     Named layers give more. `changes` has each carrier's log-odds of having changed, `evidence`
     their sums, and the sub-model `head` turns any sum of evidence into the logits of cover and
-    each of `features.grid.SCHEMES`, followed by a rate for each scheme. `census` holds fixed weights
-    for the codewords, which are zero until `training.carrier.fit_census` sets them.
+    each of `features.grid.SCHEMES`, followed by a rate for each scheme. `census` holds fixed
+    weights for the codewords, which are zero until `training.carrier.fit_census` sets them.
 
     Args:
         width: Channels for each quadruple of both audio channels.

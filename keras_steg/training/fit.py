@@ -12,6 +12,7 @@ import keras
 
 from keras_steg.files import atomic_file, write_json
 from keras_steg.progress import bar, console
+from keras_steg.training.feed import feed
 
 STATE = "state.json"
 
@@ -112,8 +113,8 @@ def _epoch(model: keras.Model, batches: Any, validation: Any, title: str) -> dic
             on_train_batch_end=lambda batch, logs: progress.update(task, completed=batch + 1)
         )
         callbacks = [steps] if console.is_terminal else []
-        logs = model.fit(batches, shuffle=False, verbose=0, callbacks=callbacks).history
-        checked = model.evaluate(validation, verbose=0, return_dict=True)
+        logs = model.fit(feed(batches), shuffle=False, verbose=0, callbacks=callbacks).history
+        checked = model.evaluate(feed(validation), verbose=0, return_dict=True)
     row = {name: float(values[-1]) for name, values in logs.items()}
     row |= {f"val_{name}": float(value) for name, value in checked.items()}
     row["seconds"] = time.monotonic() - start

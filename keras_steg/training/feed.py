@@ -1,0 +1,33 @@
+"""Handing batches to TensorFlow without its autotuner."""
+
+from typing import Any
+
+import keras
+import numpy as np
+
+from keras_steg.parallel import ordered_map
+
+
+def feed(batches: Any) -> Any:
+    """What to pass to `fit` or `evaluate` for one pass over `batches`.
+
+    Keras wraps a `PyDataset` in an autotuned `tf.data` pipeline. At the end of a pass TensorFlow
+    2.22 often waits for the autotuner's next wake-up, which idles for up to a minute an epoch.
+    """
+    if keras.backend.backend() != "tensorflow" or not isinstance(batches, keras.utils.PyDataset):
+        return batches
+    import tensorflow as tf
+
+    def spec(array: np.ndarray) -> Any:
+        is_tokens = array.ndim == 2 and array.dtype.kind == "i"
+        return tf.TensorSpec((None, None) if is_tokens else (None, *array.shape[1:]), array.dtype)
+
+    each = ordered_map if batches.workers > 1 else map
+    dataset = tf.data.Dataset.from_generator(
+        lambda: each(batches.__getitem__, range(len(batches))),
+        output_signature=keras.tree.map_structure(spec, batches[0]),
+    )
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    counted = dataset.apply(tf.data.experimental.assert_cardinality(len(batches)))
+    return counted.prefetch(2).with_options(options)
