@@ -41,11 +41,15 @@ def read_text(path: Path, max_bytes: int = MAX_CORPUS_BYTES) -> str:
         raise WrongKindError("is binary data, not text", path)
     if len(data) > max_bytes:
         raise InputError(f"more than {max_bytes >> 20} MiB of text; split the file", path)
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in str(match):
+    )
+    # The library ranks by how tidy the text looks, but valid UTF-8 is UTF-8 however untidy.
+    match = max(matches, key=lambda m: m.encoding == "utf_8" and b"\0" not in data, default=None)
+    if match is None:
         raise WrongKindError("is not text in UTF-8, UTF-16 or Windows-1252", path)
+    if "\0" in str(match):
+        raise WrongKindError("is not text: it holds NUL bytes", path)
     return str(match).lstrip("\ufeff")
 
 

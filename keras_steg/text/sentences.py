@@ -14,6 +14,7 @@ _CLOSERS = "\"')]*_\u2019\u201d\u00bb"
 _STOP = re.compile(rf"(?<![.!?\u2026])([.!?\u2026]+)[{re.escape(_CLOSERS)}]*\s+")
 _LAST_WORD = re.compile(r"[\w'\u2019]*$")
 _HTML_BREAK = re.compile(r"<br ?/?>|</?p>", re.IGNORECASE)
+_STYLING = re.compile(r"</?(?:[abiu]|em|strong|span)(?: [^<>]*)?>|\x1b\[[\d;]*m", re.IGNORECASE)
 _ABBREVIATION = re.compile(
     "[a-hj-z]|mrs?|ms|dr|prof|st|jr|sr|vs|gen|gov|sen|rep|rev|lt|col|sgt|capt|mt|ft|inc|corp|co|ltd"
     "|jan|feb|aug|sept|oct|nov|dec|fig|vol|cf|pp|approx|dept"
@@ -42,7 +43,7 @@ def split_blocks(text: str) -> list[str]:
 
 def block_sentences(block: str) -> Iterator[str]:
     """Yield the sentences of one block of `split_blocks`."""
-    for part in _HTML_BREAK.split(html.unescape(block)):
+    for part in _HTML_BREAK.split(html.unescape(_STYLING.sub("", block))):
         start = 0
         for stop in _STOP.finditer(part):
             if stop[1] != "." or not _is_abbreviation(

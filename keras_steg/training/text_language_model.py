@@ -13,7 +13,7 @@ from keras_steg.data.text_batches import NextWordBatches, TokenRows
 from keras_steg.errors import InputError
 from keras_steg.files import atomic_folder, require_vacant
 from keras_steg.models.language_model import build_language_model, quantise
-from keras_steg.progress import console
+from keras_steg.progress import console, track
 from keras_steg.stego.generation import MAX_WORDS, MIN_WORDS
 from keras_steg.text.documents import read_sentences
 from keras_steg.text.language_model import BOUNDARY, LanguageModel
@@ -81,7 +81,8 @@ def fit_language_model(
     )
     for epoch in range(epochs):
         batches = NextWordBatches(rows, None, batch_size, seed=(seed, epoch))
-        loss = model.fit(batches, shuffle=False, verbose=0).history["loss"][0]
+        indices = track(range(len(batches)), f"epoch {epoch + 1}/{epochs}")
+        loss = np.mean([model.train_on_batch(*batches[index]) for index in indices])
         console.print(f"epoch {epoch + 1}/{epochs}  training perplexity {math.exp(loss):.1f}")
     return model, vocabulary
 

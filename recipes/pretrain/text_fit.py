@@ -14,6 +14,7 @@ import numpy as np
 from keras_steg.data.corpora import split_corpus
 from keras_steg.data.text_batches import LengthBatches, TokenRows
 from keras_steg.data.text_vectors import train_vectors
+from keras_steg.detect.folder import WEIGHTS
 from keras_steg.files import atomic_folder, write_json
 from keras_steg.models.bilstm_sdc import build_bilstm_sdc
 from keras_steg.models.registry import builder
@@ -32,28 +33,40 @@ WARM_UP = 0.06
 RUN = "run.json"
 
 
-def starting_point(work: Path, start: str) -> tuple[keras.Model, Vocabulary, dict[str, Any]]:
+def starting_point(
+    work: Path, start: str, dropout: float
+) -> tuple[keras.Model, Vocabulary, dict[str, Any]]:
     """`word2vec` for a new BiLSTM-SDC, a folder that `fit` wrote, or a BERT's name or folder."""
     with dtype_policy(fastest_policy()):
         if start == "word2vec":
             vocabulary = Vocabulary.load(work / "vectors")
             arguments: dict[str, Any] = {"vocab_size": len(vocabulary)}
-            model = build_bilstm_sdc(len(vocabulary))
-            model.get_layer("embedding").word2vec.assign(np.load(work / "vectors" / "vectors.npy"))
+            model = build_bilstm_sdc(len(vocabulary), dropout=dropout)
+            _start_calmly(model, np.load(work / "vectors" / "vectors.npy").astype(np.float32))
         elif Path(start, RUN).exists():
             run = json.loads(Path(start, RUN).read_bytes())
             vocabulary, arguments = Vocabulary.load(Path(start)), run["arguments"]
-            model = builder(run["architecture"])(**arguments)
-            model.load_weights(Path(start, "model.weights.h5"))
+            model = builder(run["architecture"])(**arguments | {"dropout": dropout})
+            model.load_weights(Path(start, WEIGHTS))
         else:
             encoder = Encoder.load(start)
-            # No sentence is seen twice, so dropout would only slow training down.
-            vocabulary, arguments = encoder.vocabulary, encoder.arguments | {"dropout": 0.0}
-            model = build_text_encoder(**arguments)
+            vocabulary, arguments = encoder.vocabulary, encoder.arguments
+            model = build_text_encoder(**arguments, dropout=dropout)
             encoder.fill(model)
     if vocabulary.word_pieces:  # so that pieces which training never meets stay in place
         model.get_layer("embedding").trainable = False
     return model, vocabulary, {"architecture": model.name, "arguments": arguments}
+
+
+def _start_calmly(model: keras.Model, vectors: np.ndarray) -> None:
+    """Let word2vec outweigh the random table, and keep the first outputs small."""
+    vectors -= vectors.mean(axis=0)
+    vectors /= vectors.std(axis=1, keepdims=True)
+    embedding, classes = model.get_layer("embedding"), model.get_layer("classes")
+    embedding.word2vec.assign(0.2 * vectors)
+    embedding.uniform.assign(0.05 * embedding.uniform.numpy())
+    embedding.kernel.assign([1.0, 1.0])
+    classes.kernel.assign(0.1 * classes.kernel.numpy())
 
 
 def trainer(model: keras.Model) -> keras.Model:
@@ -87,7 +100,6 @@ def train_for(
             ids, targets = next(batches)
             done, began = min(spent / seconds, 1), time.monotonic()
             model.optimizer.learning_rate = learning_rate * min(done / WARM_UP, 1 - done)
-            model.reset_metrics()
             losses.append(float(model.train_on_batch(ids, targets)))
             spent += (time.monotonic() - began) * (ids.shape[1] in widths)
             widths.add(ids.shape[1])
@@ -117,16 +129,18 @@ def vectors(work: Path) -> None:
 
 @main.command()
 @click.argument("work", type=click.Path(exists=True, path_type=Path))
+@click.argument("pool", type=click.Path(exists=True, path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--start", required=True, help="word2vec, an earlier OUT, or a BERT.")
 @click.option("--seconds", type=float, required=True)
 @click.option("--batch-size", default=64)
 @click.option("--learning-rate", type=float, required=True)
-def fit(work: Path, out: Path, start: str, **settings: Any) -> None:
+def fit(work: Path, pool: Path, out: Path, start: str, **settings: Any) -> None:
     """Write the weights that training ends with: no checkpoint is chosen."""
     keras.utils.set_random_seed(0)
-    model, vocabulary, run = starting_point(work, start)
-    texts, labels = read_pool(work)
+    # Hardly a sentence is seen twice, so dropout would only slow learning down.
+    model, vocabulary, run = starting_point(work, start, dropout=0.0)
+    texts, labels = read_pool(pool)
     rows, history = encode(texts, vocabulary, MAX_TOKENS), []
     for row in train_for(trainer(model), rows, labels, pauses=10, **settings):
         click.echo(json.dumps(row), err=True)

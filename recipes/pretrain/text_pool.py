@@ -24,13 +24,17 @@ from keras_steg.text.vocabulary import Vocabulary
 
 CORPORA = ("coco", "twitter", "imdb", "news", "prose")
 # The harder a set is, the more of it is used. ADG is left out, to be met as a new scheme.
-SENTENCES_A_SET = {
+PAPER_SETS = {
+    **{"block-1": 10_000, "block-2": 8_000, "block-3": 3_000, "block-4": 2_000},
+    **{"vlc-1": 2_000, "vlc-2": 4_000, "vlc-3": 10_000, "vlc-4": 10_000},
+}
+WIDE_SETS = {
     **{"block-1": 10_000, "block-2": 4_000, "block-3": 1_500, "block-4": 1_000},
     **{"vlc-1": 1_500, "vlc-2": 2_500, "vlc-3": 6_000, "vlc-4": 10_000},
     **{"flc-3": 1_500, "ac-2": 2_000, "ac-4": 16_000},
 }
+MARKOV_SHARES = ((1, 0.02), (2, 0.08))
 RARE_WORD_SHARE = {"ac-4": 0.7, "block-2": 0.3, "block-3": 0.3, "block-4": 0.3}
-POOL = "pool.tsv"
 
 Item = TypeVar("Item")
 
@@ -93,22 +97,24 @@ def with_rare_words(
     )
 
 
-def generated(work: Path, name: str, covers: list[str], rng: np.random.Generator) -> list[str]:
+def generated(
+    work: Path, name: str, covers: list[str], wide: bool, rng: np.random.Generator
+) -> list[str]:
     vocabulary = Vocabulary.load(work / "lm" / name)
     rare = [word for text in covers for word in text.split() if word not in vocabulary.ids]
     stego = []
-    for kind, count in SENTENCES_A_SET.items():
+    for kind, count in (WIDE_SETS if wide else PAPER_SETS).items():
         texts = read_text_set(work / "sets" / f"{name}-{kind}")["train"][1].texts
         for text in texts[: count // 3 if name == "coco" else count]:
             widened = rng.random() < RARE_WORD_SHARE.get(kind, 0)
             stego.append(with_rare_words(text, vocabulary, rare, rng) if widened else text)
-    for order, share in ((1, 0.02), (2, 0.08)):
+    for order, share in MARKOV_SHARES if wide else ():
         chain = markov_sentences(covers[:60_000], order, rng)
         stego += [next(chain) for _ in range(int(share * len(stego)))]
     return stego
 
 
-def pairs(work: Path, rng: np.random.Generator) -> Iterator[tuple[str, str]]:
+def pairs(work: Path, wide: bool, rng: np.random.Generator) -> Iterator[tuple[str, str]]:
     outside = {text for sides in outside_sets(work).values() for side in sides for text in side}
     corpora = {name: split_corpus(read_sentences(corpus_file(work, name))) for name in CORPORA}
     human = {text for corpus in corpora.values() for part in corpus.values() for text in part.texts}
@@ -117,7 +123,9 @@ def pairs(work: Path, rng: np.random.Generator) -> Iterator[tuple[str, str]]:
         for name, corpus in corpora.items()
     }
     for name in CORPORA:
-        stego = [t for t in dict.fromkeys(generated(work, name, own[name], rng)) if t not in human]
+        stego = [
+            t for t in dict.fromkeys(generated(work, name, own[name], wide, rng)) if t not in human
+        ]
         # Prose of many genres also stands among each corpus's covers, against false alarms.
         covers = shuffled(own[name] + shuffled(own["prose"], rng)[: len(own[name]) // 4], rng)
         by_length = defaultdict(list)
@@ -132,18 +140,20 @@ def shuffled(items: Sequence[Item], rng: np.random.Generator) -> list[Item]:
     return [items[index] for index in rng.permutation(len(items))]
 
 
-def read_pool(work: Path) -> tuple[list[str], np.ndarray]:
+def read_pool(path: Path) -> tuple[list[str], np.ndarray]:
     """Sentences and labels, covers and stego by turns."""
-    texts = (work / POOL).read_text(encoding="utf-8").replace("\t", "\n").splitlines()
+    texts = path.read_text(encoding="utf-8").replace("\t", "\n").splitlines()
     return texts, np.arange(len(texts)) % 2
 
 
 @click.command()
 @click.argument("work", type=click.Path(exists=True, path_type=Path))
-def main(work: Path) -> None:
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option("--wide", is_flag=True, help="Add FLC, arithmetic coding and Markov chains.")
+def main(work: Path, out: Path, wide: bool) -> None:
     rng = np.random.default_rng(0)
-    lines = ["\t".join(pair) + "\n" for pair in shuffled(list(pairs(work, rng)), rng)]
-    with atomic_file(work / POOL) as scratch:
+    lines = ["\t".join(pair) + "\n" for pair in shuffled(list(pairs(work, wide, rng)), rng)]
+    with atomic_file(out) as scratch:
         scratch.write_text("".join(lines), encoding="utf-8")
     click.echo(f"wrote {len(lines)} pairs", err=True)
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import click
+import numpy as np
 
 from keras_steg.detect.folder import WEIGHTS, write_config
 from keras_steg.detect.thresholds import Thresholds
@@ -18,12 +19,19 @@ from .text_covers import LENGTHS, Scored, scored_genres
 from .text_fit import RUN
 
 VERSION = "1"
+HARDEST_GENRES = 4
 
 
 def calibrate(genres: dict[str, list[Scored]]) -> Thresholds:
-    scores = {
-        size: [x for g in genres.values() for d in g for x in d.runs(size)] for size in LENGTHS
-    }
+    """At each length, use only the genres that look most like stego.
+
+    A threshold over all genres would keep its promise on average, and break it on those.
+    """
+    scores = {}
+    for size in LENGTHS:
+        runs = [[x for document in genre for x in document.runs(size)] for genre in genres.values()]
+        ranked = sorted(filter(None, runs), key=lambda found: np.quantile(found, 0.95))
+        scores[size] = np.concatenate(ranked[-HARDEST_GENRES:])
     return Thresholds.calibrate(scores)
 
 

@@ -84,3 +84,9 @@ def test_binary_files_and_gzip_bombs_are_refused(tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(b"a " * (1 << 20)))
     with pytest.raises(InputError, match="more than 1 MiB"):
         read_text(tmp_path / "a.gz", 1 << 20)
+
+
+def test_utf8_with_a_stray_control_character_is_still_utf8(tmp_path):
+    text = "It is one of the most beautiful films of the year \x96 and I have seen them all."
+    (tmp_path / "a").write_bytes(text.encode())
+    assert read_text(tmp_path / "a") == text
