@@ -25,7 +25,6 @@ from keras_steg.training.precision import dtype_policy, fastest_policy
 from keras_steg.training.text import BATCH_SIZE, SCORING_BATCH_SIZE, VOCAB_SIZE, encode
 
 SENTENCES = 2_560
-WARM_UP_BATCHES = 3
 STOCK = "stock Keras layers, padded batches in random order"
 
 Row = dict[str, Any]
@@ -123,8 +122,8 @@ def _padded_batches(rows: TokenRows, labels: np.ndarray | None, size: int) -> li
 
 
 def _steps_rate(step: Callable[..., Any], batches: list[tuple[Any, ...]]) -> float:
-    """Sentences a second, after a batch of each of a few shapes has been traced."""
-    for batch in list({batch[0].shape: batch for batch in batches}.values())[:WARM_UP_BATCHES]:
+    """Sentences a second, once a batch of each shape has had its kernels compiled."""
+    for batch in {batch[0].shape: batch for batch in batches}.values():
         step(*batch)
     began = time.perf_counter()
     for batch in batches:
