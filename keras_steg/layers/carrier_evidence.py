@@ -12,6 +12,7 @@ from keras_steg.features.census import STATISTICS
 from keras_steg.layers.carrier_features import Shape, field
 
 CHANGE_RATES = (0.01, 0.1, 0.4)
+FIXED_SUMS = 2 + len(g.SCHEMES) * (1 + len(CHANGE_RATES)) + STATISTICS  # all but the traits
 SCALE = 1 / 1024  # sums count thousands of carriers
 
 
@@ -74,5 +75,4 @@ class CarrierEvidence(keras.layers.Layer):
         return ops.pad(sums * SCALE, [(0, 0), (1, 0)], constant_values=1.0)
 
     def compute_output_shape(self, input_shape: list[Shape]) -> Shape:
-        sums = 2 + len(g.SCHEMES) * (1 + len(CHANGE_RATES))
-        return (input_shape[0][0], sums + STATISTICS + (input_shape[3][-1] or 0))
+        return (input_shape[0][0], FIXED_SUMS + (input_shape[3][-1] or 0))

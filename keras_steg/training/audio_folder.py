@@ -22,6 +22,7 @@ from keras_steg.training.carrier import evidence_model
 from keras_steg.training.convert import to_tflite
 
 LENGTHS = (FEWEST_UNITS, 4, 9, 18, 50, 104, 260)  # in units: 1 s to 2.5 minutes at 44.1 kHz
+CLIP_LENGTH = 18 * UNIT_FRAMES
 RULE = """Cut each channel pair (or single channel, beside zeros) into units of {frames} frames; the
 last unit may overlap the one before. Leave out units with fewer than {active} non-zero values. With
 fewer than {fewest} time positions left the file is inconclusive. {window} For each length in
@@ -77,4 +78,9 @@ def calibrate(scorer: Scorer, covers: Iterable[np.ndarray]) -> Thresholds:
     if not scores:
         raise InputError("the validation covers are too short or too quiet to set a threshold")
     most = max(map(len, scores.values()))
-    return Thresholds.calibrate({k: v for k, v in scores.items() if len(v) >= min(most, 20)})
+    found = Thresholds.calibrate({k: v for k, v in scores.items() if len(v) >= min(most, 20)})
+    # Long covers are few, so they may raise the threshold of ten seconds but never lower it.
+    floor = found.at(CLIP_LENGTH)
+    return Thresholds(
+        [t for t in found.tails if t.length <= CLIP_LENGTH or found.at(t.length) > floor]
+    )

@@ -16,7 +16,7 @@ from keras_steg.aac.stream import Stream, read_qmdct
 from keras_steg.stego.audio import embed_file, scheme_named
 
 Row = dict[str, Any]
-BATCH, STEPS = 8, 6
+BATCH, STEPS = 8, 12
 
 
 def _seconds(*jobs: Callable[[], object], repeats: int) -> list[float]:
@@ -109,11 +109,24 @@ def _stock_larxnet() -> Any:
     return keras.Model(inputs, keras.layers.Dense(2, "softmax")(pooled))
 
 
+def _step_seconds(model: Any, *data: Any) -> float:
+    """The median time from one step's end to the next, which leaves out tracing."""
+    import keras
+
+    ends: list[float] = []
+    clock = keras.callbacks.LambdaCallback(
+        on_train_batch_end=lambda *_: ends.append(time.perf_counter())
+    )
+    model.fit(*data, shuffle=False, verbose=0, callbacks=[clock])
+    return float(np.median(np.diff(ends)))
+
+
 def train(recording: Path | None) -> list[Row]:
     from keras_steg.data.audio_batches import Batches, Library, paired
     from keras_steg.data.audio_set import Pair
     from keras_steg.features.units import qmdct_matrix
     from keras_steg.models.larxnet import build_larxnet
+    from keras_steg.training.feed import feed
     from keras_steg.training.fit import compile_model
     from keras_steg.training.precision import dtype_policy, fastest_policy
 
@@ -127,17 +140,13 @@ def train(recording: Path | None) -> list[Row]:
         draws = Library().epoch([pair] * (STEPS * BATCH // 2), fresh=True)
         batches = Batches(draws, paired(qmdct_matrix), BATCH // 2, [0])
         x, y = map(np.concatenate, zip(*(batches[k] for k in range(STEPS)), strict=True))
-        streamed, arrays, one_step = _seconds(
-            lambda: fastest.fit(batches, shuffle=False, verbose=0),
-            lambda: plain.fit(x, y, BATCH, verbose=0),
-            lambda: stock.fit(x[:BATCH], y[:BATCH], BATCH, verbose=0),
-            repeats=2,
-        )
-    jobs = {"plain fit": arrays, f"as `train` runs it ({fastest_policy()})": streamed}
+        baseline = _step_seconds(stock, x[: 3 * BATCH], y[: 3 * BATCH], BATCH)
+        jobs = {
+            "plain fit": _step_seconds(plain, x, y, BATCH),
+            f"as `train` runs it ({fastest_policy()})": _step_seconds(fastest, feed(batches)),
+        }
     return [
-        _row(
-            f"LARXNet training, {job}", "units/s", len(x), [taken, STEPS * one_step], "stock layers"
-        )
+        _row(f"LARXNet training, {job}", "units/s", BATCH, [taken, baseline], "stock layers")
         for job, taken in jobs.items()
     ]
 

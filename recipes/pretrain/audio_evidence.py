@@ -2,10 +2,9 @@
 
     python -m keras_steg.recipes.pretrain.audio_evidence larxnet|carrier_net CORPUS WORK SHARE
 
-Every short cover is scanned. Stego conditions and whole songs, which cost far more, take a SHARE
-of the recordings, from 0 to 1. Two more arguments, K and N, make this the K-th of N processes.
-The later steps read this
-evidence, so they take minutes.
+Stego conditions and whole songs cost far more than short covers, so they take a SHARE of the
+recordings, from 0 to 1. Two more arguments, K and N, make this the K-th of N processes, from 0.
+The later steps read this evidence, so they take minutes.
 """
 
 import sys
@@ -52,15 +51,17 @@ def _conditions(clip: Clip, share: float, full: bool) -> list[str]:
     return list(conditions())[1:] if full and rank < share / 2 else CELLS if rank < share else []
 
 
+def _is_scanned(clip: Clip, in_share: bool, full: bool) -> bool:
+    if clip.split in ("train", "validation"):
+        return full and clip.tunes_head
+    if clip.role == "long":
+        return in_share
+    return full or clip.split == "calibration" or clip.role == "standard"
+
+
 def _versions(clip: Clip, stream: Stream, share: float, full: bool) -> Iterator[tuple[str, Frames]]:
     rng = np.random.default_rng([SEED, zlib.crc32(clip.file.encode())])
-    chosen = rng.random() < share
-    if (
-        clip.split == "train"
-        and not (full and clip.tunes_head)
-        or clip.role == "long"
-        and not chosen
-    ):
+    if not _is_scanned(clip, rng.random() < share, full):
         return
     yield "cover", (cover := stream.parse())
     if clip.split == "train":

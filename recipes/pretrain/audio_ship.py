@@ -20,7 +20,7 @@ from .audio_corpus import SEED, read_index
 from .audio_evidence import Table, read_evidence
 
 VERSION = "1"
-HEAD_STEPS = 6000
+HEAD_STEPS = 600  # longer, and the head learns the training recordings by heart
 
 
 def stretches(evidence: Table, files: set[str]) -> list[carrier.Stretch]:
