@@ -115,7 +115,7 @@ def _step_seconds(model: Any, *data: Any) -> float:
 
     ends: list[float] = []
     clock = keras.callbacks.LambdaCallback(
-        on_train_batch_end=lambda *_: ends.append(time.perf_counter())
+        on_train_batch_end=lambda batch, logs: ends.append(time.perf_counter())
     )
     model.fit(*data, shuffle=False, verbose=0, callbacks=[clock])
     return float(np.median(np.diff(ends)))
