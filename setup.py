@@ -26,7 +26,7 @@ setup(
     },
     install_requires=[
         "ai-edge-litert>=2.1",
-        "av>=15",
+        "av>=18",
         "charset-normalizer>=3.4",
         "click>=8.2",
         "gensim>=4.4",

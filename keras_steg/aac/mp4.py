@@ -44,6 +44,10 @@ def encrypted_media(data: Buffer) -> set[str]:
     return {ENCRYPTED_ENTRIES[kind] for kind in entries if kind in ENCRYPTED_ENTRIES}
 
 
+def is_fragmented(data: Buffer) -> bool:
+    return any(_find(data, b"moov", b"mvex"))
+
+
 def is_cut_short(data: Buffer) -> bool:
     """Whether the last box claims more bytes than the file has."""
     last = [at for _, at, _, end in _boxes(data, 0, len(data)) if end == len(data)]
@@ -76,7 +80,7 @@ def _mend_tables(data: bytearray, track: int, positions: np.ndarray, growth: np.
     """Update sample sizes, every track's chunk offsets and the `mdat` sizes, in place."""
     tracks = list(_find(data, b"moov", b"trak"))
     size_tables = list(_find(data, *SAMPLE_TABLE, b"stsz", within=tracks[track]))
-    if len(size_tables) != 1 or any(_find(data, b"moof")):
+    if len(size_tables) != 1 or is_fragmented(data):
         return False
     constant, count = struct.unpack_from(">II", data, size_tables[0][0] + 4)
     if constant or count < len(growth) or len(data) + growth.sum() >= 1 << 32:

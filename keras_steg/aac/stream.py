@@ -17,7 +17,7 @@ from keras_steg.parallel import CORES, ordered_map
 
 MAX_CHANNEL_FRAMES = 4_000_000  # about 13 hours of stereo at 44.1 kHz
 NOTEWORTHY_BYTES = 256
-_FRAMES_A_THREAD = 256
+_FRAMES_A_THREAD = 128
 _PROBED_FRAMES = 48
 
 

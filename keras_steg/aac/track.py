@@ -1,6 +1,7 @@
 """Getting a file's first AAC track out of its container, or saying why not."""
 
 import mmap
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -91,7 +92,7 @@ def _container(path: Path, content: mmap.mmap) -> Track | None:
     cut_short = content[4:8] == b"ftyp" and mp4.is_cut_short(content)
     try:
         with open_media(path) as container:
-            return None if container.format.name == "aac" else _demux(container, cut_short)
+            return None if container.format.name == "aac" else _demux(container, content, cut_short)
     except UnsupportedError:
         raise
     except InputError as error:
@@ -124,7 +125,16 @@ def _limit(size: int) -> None:
         raise UnsupportedError(f"the audio is larger than the limit of {MAX_BYTES >> 30} GiB")
 
 
-def _demux(container: Any, cut_short: bool) -> Track:
+def _demuxed(stream: Any) -> Iterator[tuple[int, bytes]]:
+    return ((packet.pos or -1, bytes(packet)) for packet in stream.container.demux(stream))
+
+
+def _indexed(stream: Any, content: mmap.mmap) -> Iterator[tuple[int, bytes]]:
+    """The same packets by FFmpeg's index of them, which takes half the time."""
+    return ((at := e.pos, content[at : at + e.size]) for e in stream.index_entries)
+
+
+def _demux(container: Any, content: mmap.mmap, cut_short: bool) -> Track:
     import av
 
     stream = aac_stream(container)
@@ -139,15 +149,18 @@ def _demux(container: Any, cut_short: bool) -> Track:
     config = stream.codec_context.extradata
     profile, rate = read_config(config) if config else (0, 0)
 
+    indexed = "mp4" in container.format.name and not mp4.is_fragmented(content)
     payloads, positions, total = [], [], 0
     try:
-        for packet in container.demux(stream):
-            if payload := bytes(packet):
+        for position, payload in _indexed(stream, content) if indexed else _demuxed(stream):
+            if payload:
                 payloads.append(payload)
-                positions.append(packet.pos or -1)
-                _limit(total := total + len(payload))
+                positions.append(position)
+                if (total := total + len(payload)) > MAX_BYTES:
+                    break
     except av.FFmpegError:
         cut_short = True
+    _limit(total)
     cut_short = cut_short or len(payloads) < stream.frames
     if not payloads:
         raise InputError(CUT_SHORT if cut_short else "the AAC track has no frames")
