@@ -53,7 +53,8 @@ import sys
 sys.modules["keras_steg"] = None
 import numpy as np, tensorflow as tf
 for path in sys.argv[1:]:
-    np.save(path + "-out", tf.saved_model.load(path).serve(np.load(path + "-in.npy")))
+    model = tf.saved_model.load(path)
+    np.save(path + "-out", model.serve(np.load(path + "-in.npy")))
 """
 
 
