@@ -23,7 +23,8 @@ FEWEST_UNITS = 2
 SEGMENT_FRAMES = SEGMENT_UNITS * UNIT_FRAMES
 
 
-def read(path: Path) -> Stream:
+def read(path: Path, column: str | None = None) -> Stream:
+    """Open the AAC track. `column` is for text tables, and means nothing here."""
     return Stream.open(path)
 
 

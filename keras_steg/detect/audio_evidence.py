@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from keras_steg.aac.stream import Frames, Stream
+from keras_steg.detect.odds import clipped_log_odds
 from keras_steg.features.units import UNIT_FRAMES, active_units, unit_starts
 from keras_steg.features.views import View
 
@@ -21,8 +22,7 @@ def as_evidence(outputs: np.ndarray) -> np.ndarray:
     """Evidence from a batch of network outputs, which are that already or two probabilities."""
     if outputs.shape[-1] != 2:
         return outputs
-    logs = np.log(np.maximum(outputs, 1e-30))
-    log_odds = np.clip(logs[:, 1] - logs[:, 0], -LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
+    log_odds = clipped_log_odds(outputs, LOG_ODDS_LIMIT)
     return np.column_stack([np.ones_like(log_odds), log_odds])
 
 

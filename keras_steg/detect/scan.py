@@ -1,6 +1,6 @@
 """From a path to a verdict.
 
-Each medium has a module here with `DEFAULT_MODEL`, `read(path)` and
+Each medium has a module here with `DEFAULT_MODEL`, `read(path, column)` and
 `judge(content, folder, false_alarm_rate)`. `read` raises `WrongKindError` for a file that is not
 of its medium, and any other `InputError` for one that is but cannot be used.
 """
@@ -82,7 +82,7 @@ class Scanner:
             if file.exists() and not file.is_file():
                 raise WrongKindError("is not a regular file")
             kind = "audio" if looks_like_media(file) else "text"
-            content = _medium(kind).read(file, *[self.column] * (kind == "text"))
+            content = _medium(kind).read(file, self.column)
             with file.open("rb") as stream:
                 digest = hashlib.file_digest(stream, "sha256").hexdigest()
             folder = self._models.get(kind) or _default_model(kind)

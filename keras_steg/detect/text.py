@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from keras_steg.detect.folder import ModelFolder
+from keras_steg.detect.odds import clipped_log_odds
 from keras_steg.detect.result import ScanResult
 from keras_steg.detect.runtime import Runtime
 from keras_steg.errors import InputError
@@ -172,8 +173,7 @@ def sentence_scores(
 
 
 def log_odds(outputs: np.ndarray) -> np.ndarray:
-    logs = np.log(np.maximum(outputs, 1e-12, dtype=float))
-    return np.clip(logs[:, 1] - logs[:, 0], -SCORE_LIMIT, SCORE_LIMIT)
+    return clipped_log_odds(outputs, SCORE_LIMIT)
 
 
 def document_score(
