@@ -20,7 +20,7 @@ setup(
     ],
     package_dir={"keras_steg.recipes": "recipes", "keras_steg.pretrained": "pretrained"},
     package_data={
-        "keras_steg": ["py.typed", "**/*.json", "**/*.txt"],
+        "keras_steg": ["py.typed", "**/*.json", "**/*.txt", "**/*.html"],
         "keras_steg.pretrained": ["*/*"],
         "keras_steg.recipes": ["**/*.json"],
     },
@@ -29,7 +29,9 @@ setup(
         "av>=18",
         "charset-normalizer>=3.4",
         "click>=8.2",
+        "filelock>=3.16",
         "gensim>=4.4",
+        "jinja2>=3.1",
         "keras>=3.15.1",
         "matplotlib>=3.8",
         "numba>=0.61",
@@ -40,7 +42,8 @@ setup(
         "tensorflow>=2.20",
     ],
     extras_require={
-        "dev": ["mypy", "ruff"],
+        "dask": ["distributed>=2025.1"],
+        "dev": ["distributed>=2025.1", "mypy", "ruff"],
         "hub": ["keras==3.15.1", "keras-hub==0.32.0", "huggingface-hub", "safetensors"],
     },
     entry_points={"console_scripts": ["keras-steg = keras_steg.cli.main:main"]},

@@ -1,5 +1,7 @@
 """Errors that a user's input causes, as opposed to bugs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 
@@ -11,6 +13,9 @@ class InputError(ValueError):
         self.cause = cause
         self.path = path
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), (self.cause, self.path)
+
 
 class UnsupportedError(InputError):
     """Well-formed input of a kind that the package does not handle."""
@@ -18,3 +23,12 @@ class UnsupportedError(InputError):
 
 class WrongKindError(UnsupportedError):
     """A file that is not of the medium asked for. A folder scan skips these."""
+
+
+@contextmanager
+def naming(path: str | PathLike[str]) -> Iterator[None]:
+    """Say of any `InputError` from the block that it is about `path`."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(error.cause, path) from None

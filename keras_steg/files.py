@@ -1,6 +1,8 @@
 """Writing files so that a crash or a mistake loses nothing."""
 
+import hashlib
 import json
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -31,6 +33,12 @@ def atomic_file(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def require_writable(path: Path) -> None:
+    """Refuse an output file that could not be written, before the work that fills it."""
+    if path.is_dir() or not os.access(_sibling(path).parent, os.W_OK):
+        raise InputError("cannot be written", path)
+
+
 def require_vacant(path: Path) -> None:
     """Refuse an output folder that already holds something."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
@@ -56,6 +64,11 @@ def refuse_overwrite(output: Path, *inputs: Path | None) -> None:
         raise InputError("is also an input; name another output", output)
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def write_json(path: Path, value: Any) -> None:
     with atomic_file(path) as scratch:
         scratch.write_text(json.dumps(value, indent=1, allow_nan=False) + "\n", encoding="utf-8")
@@ -68,8 +81,10 @@ def read_versioned(path: Path, what: str, version: int) -> dict[str, Any]:
     try:
         header = json.loads(path.read_bytes())
         found = int(header["format_version"])
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(f"is not the header of {what} ({error!r})", path) from error
     if found > version:
         raise InputError(f"has format version {found}; upgrade keras-steg to open it", path)
+    if found < 1:
+        raise InputError(f"has format version {found}, which no release wrote", path)
     return header

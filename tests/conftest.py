@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import av
@@ -59,6 +60,25 @@ def cover(tmp_path_factory):
     path = tmp_path_factory.mktemp("cover") / "cover.aac"
     path.write_bytes(encode(_music(0), Encoding()))
     return path
+
+
+@pytest.fixture(scope="session")
+def mux():
+    """Copy the first track of each source into one file, by FFmpeg."""
+
+    def copy(out, *sources, form=None, **options):
+        with ExitStack() as stack:
+            files = [stack.enter_context(av.open(str(source))) for source in sources]
+            target = stack.enter_context(av.open(str(out), "w", form, options=options))
+            tracks = [target.add_stream_from_template(file.streams.audio[0]) for file in files]
+            for file, track in zip(files, tracks, strict=True):
+                for packet in file.demux(audio=0):
+                    if packet.size:
+                        packet.stream = track
+                        target.mux(packet)
+        return out
+
+    return copy
 
 
 @pytest.fixture(scope="session")

@@ -47,9 +47,9 @@ def _chained(data: np.ndarray, at: int) -> bool:
 
 
 @kernel
-def _walk(data: np.ndarray, table: np.ndarray) -> tuple[int, int]:
-    """Fill as much of `table` as fits. Returns the frames found and the bytes that are in none."""
-    at, size, count, stray, in_step = 0, len(data) - PADDING, 0, 0, True
+def _walk(data: np.ndarray, table: np.ndarray) -> int:
+    """Fill as much of `table` as fits. Returns how many frames there are."""
+    at, size, count, in_step = 0, len(data) - PADDING, 0, True
     while at < size:
         length = _frame_length(data, at)
         if length and (in_step or _chained(data, at)):
@@ -69,15 +69,15 @@ def _walk(data: np.ndarray, table: np.ndarray) -> tuple[int, int]:
         elif in_step and 0 < id3_length(data, at) <= size - at:
             at += id3_length(data, at)
         else:
-            at, stray, in_step = at + 1, stray + (data[at] != 0), False
-    return count, stray
+            at, in_step = at + 1, False
+    return count
 
 
-def find_frames(data: np.ndarray) -> tuple[np.ndarray, int]:
-    """A table of the frames in padded `data`, and how many other bytes are neither tag nor zero."""
-    count, _ = _walk(data, np.empty((0, 6), np.int64))
-    table = np.empty((count, 6), np.int64)
-    return table, _walk(data, table)[1]
+def find_frames(data: np.ndarray) -> np.ndarray:
+    """A table of the frames in padded `data`."""
+    table = np.empty((_walk(data, np.empty((0, 6), np.int64)), 6), np.int64)
+    _walk(data, table)
+    return table
 
 
 @kernel

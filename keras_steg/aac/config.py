@@ -1,7 +1,13 @@
 """Which kind of AAC a stream is: `AudioSpecificConfig` (ISO/IEC 14496-3, 1.6.2.1)."""
 
+from copy import copy
+
+import numpy as np
+
+from keras_steg.aac.bits import PADDING
+from keras_steg.aac.frame import program_config
 from keras_steg.aac.standard import SAMPLE_RATES
-from keras_steg.aac.syntax import LC, LTP, MAIN
+from keras_steg.aac.syntax import LC, LTP, MAIN, Scratch
 from keras_steg.errors import InputError, UnsupportedError
 
 SBR, PARAMETRIC_STEREO = 5, 29
@@ -27,16 +33,30 @@ def require_supported(object_type: int) -> None:
         raise UnsupportedError(f"the profile {name} is not supported")
 
 
-def read_config(config: bytes) -> tuple[int, int]:
-    """The object type and the sample rate index of the stream's core."""
-    bits = "".join(f"{byte:08b}" for byte in config[:16])
+class Bits:
+    """Reads a few kilobytes, most significant bit first."""
 
-    def take(count: int) -> int:
-        nonlocal bits
-        if len(bits) < count:
+    def __init__(self, data: bytes) -> None:
+        self._value, self.left = int.from_bytes(data), 8 * len(data)
+
+    def take(self, count: int) -> int:
+        if count > self.left:
             raise InputError("the AAC configuration is missing or cut short")
-        value, bits = int(bits[:count], 2), bits[count:]
-        return value
+        self.left -= count
+        return self._value >> self.left & (1 << count) - 1
+
+    def part(self, count: int) -> "Bits":
+        """A reader of the next `count` bits, which this one skips."""
+        return Bits((self.take(count) << -count % 8).to_bytes(-(-count // 8)))
+
+
+def read_config(config: bytes) -> tuple[int, int]:
+    return specific_config(Bits(config[:16]), to_end=False)
+
+
+def specific_config(bits: Bits, to_end: bool) -> tuple[int, int]:
+    """The object type and the sample rate index of the stream's core."""
+    take, start = bits.take, bits.left
 
     def object_type() -> int:
         value = take(5)
@@ -59,4 +79,17 @@ def read_config(config: bytes) -> tuple[int, int]:
         raise UnsupportedError("22.2 sound is not supported; the limit is 8 channels")
     if take(1):
         raise UnsupportedError("frames of 960 samples are not supported")
+    if to_end:
+        take(14 * take(1))  # the delay of a core coder
+        extended = take(1)
+        if not channel_configuration:
+            _skip_program_config(bits, start - bits.left)
+        take(extended)
     return profile, rate
+
+
+def _skip_program_config(bits: Bits, position: int) -> None:
+    """It aligns itself to the start of the configuration, which lies `position` bits back."""
+    rest = copy(bits).take(bits.left) << -(position + bits.left) % 8
+    data = bytearray(rest.to_bytes(-(-(position + bits.left) // 8)) + bytes(PADDING))
+    bits.take(program_config(np.frombuffer(data, np.uint8), position, Scratch.new(LC)) - position)

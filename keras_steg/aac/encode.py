@@ -63,6 +63,13 @@ def decode(path: Path, encoding: Encoding, start: float, seconds: float) -> np.n
     return next(blocks, np.empty((0, encoding.channels), np.int16))
 
 
+def chords(seconds: float) -> np.ndarray:
+    """Noisy stereo chords at 44.1 kHz, for where any sound will do."""
+    rng, clock = np.random.default_rng(0), np.arange(round(44100 * seconds))[:, None, None] / 44100
+    tones = np.sin(2 * np.pi * clock * rng.uniform(80, 3000, (2, 6))).sum(axis=-1)
+    return (3000 * (tones + 0.05 * rng.normal(size=tones.shape))).astype(np.int16)
+
+
 def write_wav(path: Path, samples: np.ndarray, sample_rate: int) -> None:
     with wave.open(str(path), "wb") as file:
         file.setparams((samples.shape[1], 2, sample_rate, 0, "NONE", ""))

@@ -12,6 +12,27 @@ from keras_steg.aac.huffman import read_difference
 from keras_steg.aac.syntax import Scratch, trace
 from keras_steg.jit import kernel
 
+# Ordinary data in frames: loudness and downmix levels (ETSI TS 101 154), and encoders' names.
+_BROADCAST_METADATA, _LONGEST_LABEL = 0xBC, 24
+_LAVC, _LIBF = int.from_bytes(b"Lavc"), int.from_bytes(b"libf")
+
+
+@kernel
+def _is_one_byte(data: np.ndarray, position: int, count: int) -> bool:
+    """Whether `count` bytes are all the same, as padding is."""
+    differing = 0
+    for at in range(position + 8, position + 8 * count, 8):
+        differing += read(data, at, 8) != read(data, position, 8)
+    return not differing
+
+
+@kernel
+def _is_encoder_name(data: np.ndarray, position: int) -> bool:
+    """Encoders write it from the next whole byte, after 12 bits of header or a few more."""
+    at = position + 7 & ~7
+    words = read(data, at, 32), read(data, at + 8, 32), read(data, at + 16, 32)
+    return _LAVC in words or _LIBF in words
+
 
 @kernel
 def _align(position: int, scratch: Scratch) -> int:
@@ -108,12 +129,14 @@ def _data_stream(data: np.ndarray, position: int, scratch: Scratch, report: np.n
     if count == 255:
         count += read(data, position, 8)
         position += 8
-    report[s.UNPLAYED] += count
-    return (_align(position, scratch) if aligned else position) + 8 * count
+    position = _align(position, scratch) if aligned else position
+    if count > _LONGEST_LABEL or read(data, position, 8) != _BROADCAST_METADATA:
+        report[s.UNPLAYED] += count * (count < 2 or not _is_one_byte(data, position, count))
+    return position + 8 * count
 
 
 @kernel
-def _program_config(data: np.ndarray, position: int, scratch: Scratch) -> int:
+def program_config(data: np.ndarray, position: int, scratch: Scratch) -> int:
     tagged = read(data, position + 10, 4) + read(data, position + 14, 4)
     tagged += read(data, position + 18, 4) + read(data, position + 27, 4)
     plain = read(data, position + 22, 2) + read(data, position + 24, 3)
@@ -134,9 +157,9 @@ def _fill(data: np.ndarray, position: int, report: np.ndarray) -> int:
     extension = read(data, position, 4) if count else -1
     if extension in (13, 14):
         report[s.HAS_SBR] = 1
-    elif 0 <= extension <= 2:  # padding repeats one byte; anything else is content
-        for at in range(position + 16, position + 8 * count, 8):
-            report[s.UNPLAYED] += read(data, at, 8) != read(data, at - 8, 8)
+    elif extension not in (11, 12) and not _is_one_byte(data, position + 8, count - 1):
+        is_signed = _is_encoder_name(data, position)
+        report[s.UNPLAYED] += 0 if is_signed and count <= _LONGEST_LABEL else count - 1
     return position + 8 * count
 
 
@@ -168,7 +191,7 @@ def raw_data_block(
         elif element == s.DSE:
             position = _data_stream(data, start, scratch, report)
         elif element == s.PCE:
-            position = _program_config(data, start, scratch)
+            position = program_config(data, start, scratch)
         else:
             position = _channel_element(
                 data, start, end, element, scratch, values, bands, side, report

@@ -26,7 +26,9 @@ def open_media(path: Path) -> Iterator[Any]:
         raise InputError(f"cannot be read as audio or video: {error.strerror}", path) from error
 
 
-def aac_stream(container: Any) -> Any:
-    """The container's first AAC track, or None."""
-    tracks = (t for t in container.streams.audio if t.codec_context)
-    return next((t for t in tracks if t.codec_context.codec.canonical_name == "aac"), None)
+def codec_of(stream: Any) -> str:
+    return stream.codec_context.codec.canonical_name if stream.codec_context else "unknown"
+
+
+def aac_streams(container: Any) -> list[Any]:
+    return [t for t in container.streams.audio if codec_of(t) in ("aac", "aac_latm")]

@@ -6,22 +6,26 @@ original file keeps all of them.
 
 import struct
 from collections.abc import Iterator
-from mmap import mmap
 
 import numpy as np
 
+from keras_steg.aac.unplayed import FileBytes
 from keras_steg.errors import InputError
 
-Buffer = bytes | bytearray | mmap
+Buffer = bytes | bytearray | FileBytes
 Span = tuple[int, int]
 SAMPLE_TABLE = (b"mdia", b"minf", b"stbl")
+TOP_LEVEL = frozenset(
+    b"PICT emsg free ftyp mdat meco meta mfra moof moov pdin pnot prft sidx skip ssix styp udta "
+    b"uuid wide".split()
+)
 ENCRYPTED_ENTRIES = {b"enca": "audio", b"drms": "audio", b"aavd": "audio", b"encv": "video"}
 
 
-def _boxes(data: Buffer, at: int, end: int) -> Iterator[tuple[bytes, int, int, int]]:
+def boxes(data: Buffer, at: int, end: int) -> Iterator[tuple[bytes, int, int, int]]:
     """The type, first byte, first body byte and end of each box, as far as they are sound."""
     while at + 8 <= end:
-        size, kind = struct.unpack_from(">I4s", data, at)
+        size, kind = struct.unpack(">I4s", data[at : at + 8])
         body = at + (16 if size == 1 else 8)
         size = int.from_bytes(data[at + 8 : body], "big") if size == 1 else size or end - at
         if at + size < body:
@@ -30,27 +34,31 @@ def _boxes(data: Buffer, at: int, end: int) -> Iterator[tuple[bytes, int, int, i
         at += size
 
 
-def _find(data: Buffer, *path: bytes, within: Span | None = None) -> Iterator[Span]:
+def find(data: Buffer, *path: bytes, within: Span | None = None) -> Iterator[Span]:
     """The bodies of the boxes at `path`."""
-    for kind, _, body, end in _boxes(data, *(within or (0, len(data)))):
+    for kind, _, body, end in boxes(data, *(within or (0, len(data)))):
         if kind == path[0]:
-            yield from _find(data, *path[1:], within=(body, end)) if path[1:] else [(body, end)]
+            yield from find(data, *path[1:], within=(body, end)) if path[1:] else [(body, end)]
 
 
 def encrypted_media(data: Buffer) -> set[str]:
     """Which of `audio` and `video` have an encrypted track."""
-    descriptions = _find(data, b"moov", b"trak", *SAMPLE_TABLE, b"stsd")
-    entries = (box[0] for body, end in descriptions for box in _boxes(data, body + 8, end))
+    descriptions = find(data, b"moov", b"trak", *SAMPLE_TABLE, b"stsd")
+    entries = (box[0] for body, end in descriptions for box in boxes(data, body + 8, end))
     return {ENCRYPTED_ENTRIES[kind] for kind in entries if kind in ENCRYPTED_ENTRIES}
 
 
 def is_fragmented(data: Buffer) -> bool:
-    return any(_find(data, b"moov", b"mvex"))
+    return any(find(data, b"moov", b"mvex"))
 
 
 def is_cut_short(data: Buffer) -> bool:
     """Whether the last box claims more bytes than the file has."""
-    last = [at for _, at, _, end in _boxes(data, 0, len(data)) if end == len(data)]
+    last = [
+        at
+        for kind, at, _, end in boxes(data, 0, len(data))
+        if end == len(data) and kind in TOP_LEVEL
+    ]
     return bool(last) and last[0] + int.from_bytes(data[last[0] : last[0] + 4], "big") > len(data)
 
 
@@ -78,8 +86,8 @@ def replace_samples(
 
 def _mend_tables(data: bytearray, track: int, positions: np.ndarray, growth: np.ndarray) -> bool:
     """Update sample sizes, every track's chunk offsets and the `mdat` sizes, in place."""
-    tracks = list(_find(data, b"moov", b"trak"))
-    size_tables = list(_find(data, *SAMPLE_TABLE, b"stsz", within=tracks[track]))
+    tracks = list(find(data, b"moov", b"trak"))
+    size_tables = list(find(data, *SAMPLE_TABLE, b"stsz", within=tracks[track]))
     if len(size_tables) != 1 or is_fragmented(data):
         return False
     constant, count = struct.unpack_from(">II", data, size_tables[0][0] + 4)
@@ -90,11 +98,11 @@ def _mend_tables(data: bytearray, track: int, positions: np.ndarray, growth: np.
 
     shifts = np.concatenate([[0], np.cumsum(growth)])
     for kind, dtype in ((b"stco", ">u4"), (b"co64", ">i8")):
-        for body, _ in _find(data, b"moov", b"trak", *SAMPLE_TABLE, kind):
+        for body, _ in find(data, b"moov", b"trak", *SAMPLE_TABLE, kind):
             (count,) = struct.unpack_from(">I", data, body + 4)
             offsets = np.frombuffer(data, dtype, count, body + 8)
             offsets[:] = offsets + shifts[np.searchsorted(positions, offsets)]
-    for kind, at, body, end in list(_boxes(data, 0, len(data))):
+    for kind, at, body, end in list(boxes(data, 0, len(data))):
         field = slice(at, at + 4) if body == at + 8 else slice(at + 8, body)
         if kind == b"mdat" and (size := int.from_bytes(data[field], "big")):
             before, after = shifts[np.searchsorted(positions, [body, end])]

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from keras_steg.aac import adts, mp4
-from keras_steg.aac.media import aac_stream, open_media
+from keras_steg.aac.media import aac_streams, open_media
 from keras_steg.aac.stream import Frames, Stream
 from keras_steg.aac.track import from_adts, padded
 from keras_steg.aac.writer import rewrite
-from keras_steg.errors import InputError
+from keras_steg.errors import InputError, UnsupportedError
 from keras_steg.files import atomic_file, refuse_overwrite
 
 MUXERS = {
@@ -46,6 +46,8 @@ def write_stream(stream: Stream, frames: Frames, values: np.ndarray, out: Path) 
     if source is None:
         raise ValueError("the stream did not come from a file")
     refuse_overwrite(out, source)
+    if track.container == "latm":
+        raise UnsupportedError("AAC in LATM framing can be read, but not rewritten", source)
     if muxer == "flv" and stream.channels > 2:
         raise InputError("FLV holds at most two channels; choose another container", out)
     data, growth = rewrite(stream, frames, values)
@@ -62,7 +64,7 @@ def write_stream(stream: Stream, frames: Frames, values: np.ndarray, out: Path) 
             with open_media(source) as container:
                 patched = None
                 if muxer in ("mp4", "mov") and "mp4" in track.container:
-                    index, (positions, sizes) = aac_stream(container).index, track.packets.T
+                    index, (positions, sizes) = aac_streams(container)[0].index, track.packets.T
                     patched = mp4.replace_samples(
                         source.read_bytes(), index, positions, sizes, packets
                     )
@@ -101,7 +103,7 @@ def _remux(
     """Copy `source`, taking the AAC packets from `payloads` while they last."""
     import av
 
-    audio = aac_stream(source)
+    audio = aac_streams(source)[0]
     # Data tracks (time codes, chapter titles) belong to one format, and muxers write their own.
     kept = [t for t in source.streams if t.type != "data" or source.format.name == muxer]
     with _output(scratch, muxer, out) as target:

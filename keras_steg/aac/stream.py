@@ -10,13 +10,14 @@ import numpy as np
 from keras_steg.aac import adts
 from keras_steg.aac import syntax as s
 from keras_steg.aac.frame import parse_frames
+from keras_steg.aac.source import read_track
 from keras_steg.aac.standard import SAMPLE_RATES
-from keras_steg.aac.track import CUT_SHORT, Track, read_track
+from keras_steg.aac.survey import Survey
+from keras_steg.aac.track import CUT_SHORT, Track
 from keras_steg.errors import InputError, UnsupportedError
 from keras_steg.parallel import CORES, ordered_map
 
 MAX_CHANNEL_FRAMES = 4_000_000  # about 13 hours of stereo at 44.1 kHz
-NOTEWORTHY_BYTES = 256
 _FRAMES_A_THREAD = 128
 _PROBED_FRAMES = 48
 
@@ -44,6 +45,10 @@ class Frames:
         arrays = self.values, self.bands, self.side, self.reports
         return Frames(*(array[frames] for array in arrays))
 
+    @classmethod
+    def join(cls, *parts: "Frames") -> "Frames":
+        return cls(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
+
     @property
     def books(self) -> np.ndarray:
         return self.bands[:, :, s.BOOKS]
@@ -69,10 +74,12 @@ class Frames:
 
 
 class Stream:
-    """A track whose frames are parsed on request, so that a long file need not fit in memory."""
+    """A track of one channel count, whose frames are parsed on request."""
 
     def __init__(self, track: Track, path: Path | None = None) -> None:
         self.track, self.path = track, path
+        if not len(track.frames):
+            raise InputError("the track has no frames", path)
         self._spans = np.ascontiguousarray(track.frames[:, :3])
         probed = np.unique(np.linspace(0, len(self) - 1, _PROBED_FRAMES).astype(int))
         reports = self._parse(self._spans[probed], s.MAX_CHANNELS, False).reports
@@ -133,27 +140,6 @@ class Stream:
             work(slice(None))
         return frames
 
-    def damage(self, reports: np.ndarray) -> list[str]:
-        """What is broken, in words, given the reports of all frames."""
-        found = []
-        if len(damaged := np.flatnonzero(reports[:, s.STATUS])):
-            cause = s.DAMAGE[reports[damaged[0], s.STATUS]]
-            found.append(
-                f"skipped {len(damaged)} damaged of {len(reports)} frames "
-                f"(the first is frame {damaged[0]}: {cause})"
-            )
-        if self.track.cut_short:
-            found.append(CUT_SHORT)
-        if self.track.stray > NOTEWORTHY_BYTES:
-            found.append(f"{self.track.stray} bytes lie outside any frame; no decoder plays them")
-        return found
-
-    def notes(self, reports: np.ndarray) -> list[str]:
-        """Damage, and data that rides inside the frames."""
-        unplayed = int(reports[reports[:, s.STATUS] == 0, s.UNPLAYED].sum())
-        extra = f"{unplayed} bytes in data or fill elements, or after them; no decoder plays them"
-        return self.damage(reports) + [extra] * (unplayed > NOTEWORTHY_BYTES)
-
 
 def read_qmdct(path: str | PathLike[str]) -> np.ndarray:
     """The first AAC track's quantised MDCT coefficients, int16 (frames, coded channels, 1024).
@@ -167,6 +153,8 @@ def read_qmdct(path: str | PathLike[str]) -> np.ndarray:
     """
     stream = Stream.open(path)
     frames = stream.parse(bands=False)
-    for note in stream.damage(frames.reports):
+    (survey := Survey()).add_piece(stream.track)
+    survey.add_reports(frames.reports)
+    for note in survey.damage():
         warnings.warn(f"{path}: {note}", stacklevel=2)
     return frames.qmdct() if frames.intact.all() else frames.qmdct()[frames.intact]

@@ -74,7 +74,7 @@ def extract(
 ) -> bytes:
     """Return the message. Without a `rate`, the one at which the key opens a message is taken."""
     from keras_steg.stego import generation, payload
-    from keras_steg.text.documents import read_text
+    from keras_steg.text.files import read_text
     from keras_steg.text.normalise import words
 
     # Generated words hold no full stop, so here every one of them ends a sentence.

@@ -17,11 +17,15 @@ from keras_steg.cli import options
     default="tflite",
     show_default=True,
 )
-def export(model: str, out: Path, form: str) -> None:
+@click.option(
+    "--precision",
+    type=click.Choice(["float32", "float16", "int8"]),
+    help="Of a TFLite file's weights. Default: the file that `scan` runs.",
+)
+def export(model: str, out: Path, form: str, precision: str | None) -> None:
     """Export MODEL, a pretrained name or a model folder, with its thresholds and verdict rule."""
+    options.load_keras()
     from keras_steg.training.export import export as write
 
-    if form == "saved-model":
-        options.load_keras()
-    for path in write(model, out, form):
+    for path in write(model, out, form, precision):
         click.echo(f"wrote {path}", err=True)

@@ -12,6 +12,7 @@ from keras_steg.errors import InputError
 
 COMMANDS = {
     "scan": "scan:scan",
+    "calibrate": "calibrate:calibrate",
     "embed": "embed:embed",
     "extract": "embed:extract",
     "dataset": "dataset:dataset",
@@ -41,6 +42,9 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
+        except KeyboardInterrupt:
+            click.echo("interrupted", err=True)
+            raise SystemExit(130) from None
         except InputError as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:

@@ -12,6 +12,17 @@ AUDIO_SCHEMES = ("min", "sign", "hcm", "escape", "adaptive")
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Random seed."
 )
+false_alarm_rate = click.option(
+    "--false-alarm-rate",
+    type=float,
+    default=0.01,
+    show_default=True,
+    help="The largest share of innocent files that may be called stego.",
+)
+column = click.option("--column", help="Where the text is, in CSV and JSON Lines files.")
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which sees the same files."
+)
 
 
 def load_keras() -> None:

@@ -1,6 +1,5 @@
 """`keras-steg reproduce`."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,6 +54,7 @@ def _list(ctx: click.Context, parameter: click.Parameter, wanted: bool) -> None:
     help="Text: a word2vec or GloVe file of width 300.",
 )
 @click.option("--work", type=FOLDER, help="For data sets and checkpoints. Default: OUT/work.")
+@options.scheduler
 @click.option("--report-only", is_flag=True, help="Run nothing; write the tables and plots.")
 def reproduce(
     name: str,
@@ -67,6 +67,7 @@ def reproduce(
     seeds: tuple[int, ...],
     vectors: str | None,
     work: Path | None,
+    scheduler: str | None,
     report_only: bool,
 ) -> None:
     """Run a table or figure of the papers, and print it beside the published one.
@@ -81,14 +82,15 @@ def reproduce(
     if not report_only:
         from keras_steg.recipes.runner.sources import Places
 
-        origins = Places(out, work or out / "work", recordings, corpora).origins(cells)
+        sources = (path and path.absolute() for path in (recordings, corpora))
+        origins = Places(out, (work or out / "work").absolute(), *sources).origins(cells)
         if pending := [cell for cell in cells if not cell.path(out).exists()]:
             options.load_keras()
-            # TensorFlow mistakes one model after another for needless retracing, and warns.
-            logging.getLogger("tensorflow").setLevel(logging.ERROR)
+            from keras_steg.parallel import connect
             from keras_steg.recipes.runner.run import run_cells
 
-            run_cells(name, pending, origins, out)
+            with connect(scheduler) as cluster:
+                run_cells(name, pending, origins, out.absolute(), cluster)
     from keras_steg.recipes.report.experiment import write_report
     from keras_steg.recipes.report.results import Results
 

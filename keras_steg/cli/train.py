@@ -94,13 +94,14 @@ def train(
 @click.argument("model")
 @source_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--plots", type=options.OUTPUT, help="A folder for the ROC plot and learning curves.")
 @options.seed
-def evaluate(model: str, as_json: bool, seed: int, **given: Any) -> None:
+def evaluate(model: str, as_json: bool, plots: Path | None, seed: int, **given: Any) -> None:
     """Measure MODEL on a set's test split, or on all of your own files."""
     source = _source(given)
     from keras_steg.training import train as training
 
-    found = training.evaluate(model, source, seed)
+    found = training.evaluate(model, source, seed, plots)
     if as_json:
         click.echo(json.dumps(found))
         return

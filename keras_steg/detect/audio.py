@@ -1,37 +1,61 @@
 """The verdict on an AAC file."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from keras_steg.aac.stream import Frames, Stream
-from keras_steg.aac.syntax import FRAME, STATUS
-from keras_steg.detect.audio_evidence import chunks, gather
-from keras_steg.detect.audio_windows import HEAD, SEGMENT_UNITS, Scorer, locate, segment_sums
-from keras_steg.detect.folder import ModelFolder
-from keras_steg.detect.result import ScanResult
-from keras_steg.detect.runtime import Runtime
-from keras_steg.features.units import UNIT_FRAMES
-from keras_steg.features.views import view_of
+from keras_steg.aac.source import count_tracks, pieces
+from keras_steg.aac.stream import Frames
+from keras_steg.aac.stretches import stretches
+from keras_steg.aac.survey import Survey
+from keras_steg.detect.audio_evidence import Network, chunks, gather
+from keras_steg.detect.audio_windows import SEGMENT_UNITS, Scorer, locate, segment_sums
+from keras_steg.detect.folder import HEAD, ModelFolder
+from keras_steg.detect.result import ScanResult, Verdict
+from keras_steg.errors import InputError, naming
+from keras_steg.features.units import UNIT_FRAMES, unit_starts
+from keras_steg.features.views import View, view_of
 from keras_steg.stego.audio import scheme_named
 
 DEFAULT_MODEL = "carrier_net"
 FEWEST_UNITS = 2
-SEGMENT_FRAMES = SEGMENT_UNITS * UNIT_FRAMES
 
 
-def read(path: Path, column: str | None = None) -> Stream:
-    """Open the AAC track. `column` is for text tables, and means nothing here."""
-    return Stream.open(path)
+@dataclass(frozen=True)
+class AudioTrack:
+    """The `number`-th AAC track of a file, from 0. It is read anew, in pieces, for each pass."""
+
+    path: Path
+    number: int = 0
+
+    def chunks(self, survey: Survey) -> Iterator[tuple[int, Frames]]:
+        with naming(self.path):
+            yield from chunks(stretches(pieces(self.path, self.number), survey))
+
+    def evidence(self, view: View, network: Network) -> tuple[np.ndarray, np.ndarray, Survey]:
+        """The evidence, the first frame of each of its rows, and what reading came across."""
+        survey, starts = Survey(), []
+
+        def parts() -> Iterator[Frames]:
+            for start, frames in self.chunks(survey):
+                starts.append(start + unit_starts(len(frames)))
+                yield frames
+
+        return gather(parts(), view, network), np.concatenate(starts), survey
+
+
+def read(path: Path, column: str | None = None) -> list[AudioTrack]:
+    """The file's AAC tracks. `column` is for text tables, and means nothing here."""
+    return [AudioTrack(path, number) for number in range(count_tracks(path))]
 
 
 @lru_cache(maxsize=4)
 def scorer_of(folder: ModelFolder) -> Scorer:
     has_head = HEAD in folder.config.get("assets", ())
-    return Scorer(folder.config["windows"], Runtime(folder.file(HEAD)) if has_head else None)
+    return Scorer(folder.config["windows"], folder.run(HEAD) if has_head else None)
 
 
 def sounding_frames(evidence: np.ndarray) -> int:
@@ -39,69 +63,80 @@ def sounding_frames(evidence: np.ndarray) -> int:
     return UNIT_FRAMES * int(np.count_nonzero(evidence[:, 0]))
 
 
-def judge(stream: Stream, folder: ModelFolder, false_alarm_rate: float) -> ScanResult:
-    reports = []
+def judge(tracks: list[AudioTrack], folder: ModelFolder, false_alarm_rate: float) -> ScanResult:
+    """The verdict on the most suspicious track. The tracks share the false-alarm rate."""
+    if len(tracks) == 1:
+        return _judge_track(tracks[0], folder, false_alarm_rate)
+    results, errors = [], []
+    for track in tracks:
+        try:
+            results.append(_judge_track(track, folder, false_alarm_rate / len(tracks)))
+        except InputError as error:
+            if error.path != track.path:  # the model's fault
+                raise
+            errors.append(error)
+            results.append(ScanResult(verdict="error", reason=error.cause, analysed=0.0))
+    if len(errors) == len(tracks):
+        raise errors[0]
+    worst, numbered = max(results, key=lambda result: result.suspicion), list(enumerate(results, 1))
+    notes = [f"has {len(tracks)} AAC tracks; the verdict is track {results.index(worst) + 1}'s"]
+    notes += [f"track {k}: {note}" for k, r in numbered for note in (r.reason, *r.notes) if note]
+    return replace(
+        worst,
+        segments=tuple({"track": k, **segment} for k, r in numbered for segment in r.segments),
+        analysed=sum(result.analysed or 0 for result in results) / len(results),
+        notes=tuple(notes),
+    )
 
-    def parts() -> Iterator[tuple[int, Frames]]:
-        for start, frames in chunks(stream):
-            reports.append(frames.reports)
-            yield start, frames
 
-    evidence = gather(parts(), view_of(folder.architecture), folder.runtime.map)
-    report, length = np.concatenate(reports), sounding_frames(evidence)
-    analysed, notes = float(np.mean(report[:, STATUS] == 0)), tuple(stream.notes(report))
+def _judge_track(track: AudioTrack, folder: ModelFolder, false_alarm_rate: float) -> ScanResult:
+    evidence, starts, survey = track.evidence(view_of(folder.architecture), folder.runtime.map)
+    analysed, notes = survey.intact / survey.expected, tuple(survey.notes())
     result = ScanResult(verdict="inconclusive", analysed=analysed, notes=notes)
-    if len(stream) < FEWEST_UNITS * UNIT_FRAMES:
-        needed = FEWEST_UNITS * UNIT_FRAMES
-        return replace(result, reason=f"too short: {len(stream)} frames, and {needed} are needed")
-    if length < FEWEST_UNITS * UNIT_FRAMES:
+    length, needed = sounding_frames(evidence), FEWEST_UNITS * UNIT_FRAMES
+    if survey.frames < needed:
+        return replace(result, reason=f"too short: {survey.frames} frames, and {needed} are needed")
+    if 2 * survey.intact < survey.frames:
+        return replace(result, reason="most of the frames are damaged")
+    if length < needed:
         return replace(result, reason="silence, or too little sound to judge")
 
     scorer, sums = scorer_of(folder), segment_sums(evidence)
-    score, threshold = scorer.search(evidence)[0], folder.thresholds.at(length, false_alarm_rate)
+    score = round(scorer.search(evidence)[0], 4)
+    threshold = round(folder.thresholds.at(length, false_alarm_rate), 4)
     notes += folder.thresholds.notes(false_alarm_rate)
-    result = replace(result, score=round(score, 4), threshold=round(threshold, 4), notes=notes)
-    bounds = np.array([*range(0, len(sums) * SEGMENT_FRAMES, SEGMENT_FRAMES), len(stream)])
+    verdict: Verdict = "stego" if score > threshold else "clean"
+    result = replace(result, verdict=verdict, score=score, threshold=threshold, notes=notes)
+    bounds = np.append(starts[::SEGMENT_UNITS][: len(sums)], survey.frames)
     marked = np.zeros(len(sums), bool)
-    if round(score, 4) > round(threshold, 4):
-        result = replace(result, verdict="stego")
-        if scorer.head:
-            found = locate(scorer, evidence)
-            marked = found.marked
-            if scheme := folder.config["schemes"][found.scheme]:
-                result = _with_payload(result, stream, scheme, found.rate, bounds, marked)
-    elif analysed < 0.5:
-        result = replace(result, reason="most of the frames are damaged")
-    else:
-        result = replace(result, verdict="clean")
+    if verdict == "stego" and scorer.head:
+        found = locate(scorer, evidence)
+        marked = found.marked
+        if scheme := folder.config["schemes"][found.scheme]:
+            result = _with_payload(result, track, scheme, found.rate, bounds, marked)
 
-    times, active = np.round(bounds * FRAME / stream.sample_rate, 3).tolist(), sums[:, 0] > 0
+    times, active = survey.seconds(bounds), np.flatnonzero(sums[:, 0])
     segments = (
-        {
-            "start": times[k],
-            "end": times[k + 1],
-            "score": round(value, 3),
-            "marked": bool(marked[k]),
-        }
-        for k, value in zip(
-            np.flatnonzero(active), scorer.scores(sums[active]).tolist(), strict=True
-        )
+        {"start": times[k], "end": times[k + 1], "score": round(x, 3), "marked": bool(marked[k])}
+        for k, x in zip(active, scorer.scores(sums[active]).tolist(), strict=True)
     )
     return replace(result, segments=tuple(segments))
 
 
 def _with_payload(
     result: ScanResult,
-    stream: Stream,
+    track: AudioTrack,
     name: str,
     rate: float,
     bounds: np.ndarray,
     marked: np.ndarray,
 ) -> ScanResult:
-    """Add the scheme, the hidden bytes, and the rate over the whole file's carriers."""
-    scheme = scheme_named(name)
-    spans = zip(bounds[:-1], bounds[1:], strict=True)
-    capacities = np.array([scheme.capacity_bits(stream.parse(a, b)) for a, b in spans])
-    bits = rate * int(capacities[marked].sum())
+    """Add the scheme, the hidden bytes, and the rate over the whole track's carriers."""
+    scheme, capacities = scheme_named(name), np.zeros(len(marked))
+    for start, frames in track.chunks(Survey()):
+        for at in range(0, len(frames), UNIT_FRAMES):
+            segment = np.searchsorted(bounds[1:-1], start + at, "right")
+            capacities[segment] += scheme.capacity_bits(frames[at : at + UNIT_FRAMES])
+    bits = rate * capacities[marked].sum()
     overall = float(f"{bits / max(capacities.sum(), 1):.2g}")
     return replace(result, scheme=name, rate=overall, hidden_bytes=int(float(f"{bits / 8:.2g}")))

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from keras_steg.aac.stream import Frames, Stream
+from keras_steg.aac.stream import Frames
 from keras_steg.detect.odds import clipped_log_odds
 from keras_steg.features.units import UNIT_FRAMES, active_units, unit_starts
 from keras_steg.features.views import View
 
 Network = Callable[[Iterable[np.ndarray]], Iterable[np.ndarray]]
 LOG_ODDS_LIMIT = 10.0  # so that no single unit outvotes a window
-_CHUNK_UNITS = 80
+_CHUNK_UNITS = 40
 
 
 def as_evidence(outputs: np.ndarray) -> np.ndarray:
@@ -26,31 +26,39 @@ def as_evidence(outputs: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones_like(log_odds), log_odds])
 
 
-def chunks(stream: Stream) -> Iterator[tuple[int, Frames]]:
-    """Stretches of whole units, each after its first frame. The last takes the remainder too."""
-    size = _CHUNK_UNITS * UNIT_FRAMES
-    starts = range(0, max(len(stream) - UNIT_FRAMES + 1, 1), size)
-    for start in starts:
-        yield start, stream.parse(start, None if start == starts[-1] else start + size)
+def chunks(stretches: Iterable[tuple[int, Frames]]) -> Iterator[tuple[int, Frames]]:
+    """Cut `aac.stretches` at whole units. Where they break off, a chunk takes the remainder too."""
+    start, held = 0, None
+    for first, frames in stretches:
+        if held and (first, frames.values.shape[1]) == (start + len(held), held.values.shape[1]):
+            held = Frames.join(held, frames)
+        else:
+            yield from [(start, held)] if held else []
+            start, held = first, frames
+        if len(held) > _CHUNK_UNITS * UNIT_FRAMES:
+            size = (len(held) // UNIT_FRAMES - 1) * UNIT_FRAMES
+            yield start, held[:size]
+            start, held = start + size, held[size:]
+    yield from [(start, held)] if held else []
 
 
-def gather(parts: Iterable[tuple[int, Frames]], view: View, network: Network) -> np.ndarray:
-    """The evidence of `chunks`. `network` maps batches of one unit to their outputs."""
+def gather(parts: Iterable[Frames], view: View, network: Network) -> np.ndarray:
+    """The evidence of chunks. `network` maps batches of one unit to their outputs."""
     places: list[int] = []
     count = 0
 
     def units() -> Iterator[np.ndarray]:
         nonlocal count
-        for start, frames in parts:
-            count += len(unit_starts(len(frames)))
+        for frames in parts:
             for place, unit in active_units(frames):
-                places.append(start // UNIT_FRAMES + place)
+                places.append(count + place)
                 yield view(unit)[None]
+            count += len(unit_starts(len(frames)))
 
     outputs = list(network(units()))
     if not outputs:
         return np.zeros((count, 1))
     rows = as_evidence(np.concatenate(outputs))
-    evidence = np.zeros((count, rows.shape[1]))
+    evidence = np.zeros((count, rows.shape[1]), rows.dtype)
     np.add.at(evidence, places, rows)
     return evidence

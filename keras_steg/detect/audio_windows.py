@@ -7,8 +7,8 @@ import numpy as np
 
 from keras_steg.features.grid import SCHEMES
 
-HEAD = "head.tflite"
 SEGMENT_UNITS = 4
+_HEAD_BATCH = 1024
 _SWITCH_COST = 0.6  # of marking, in units of a segment that is wholly misjudged
 
 
@@ -28,7 +28,10 @@ class Scorer:
         """For each sum, the log-odds of each scheme against cover, and each scheme's rate."""
         if self.head is None:
             return sums[:, 1:] / sums[:, :1], np.empty((len(sums), 0))
-        found = self.head(sums.astype("float32")).astype(float)
+        batches = (sums[at : at + _HEAD_BATCH] for at in range(0, len(sums), _HEAD_BATCH))
+        found = np.concatenate(
+            [self.head(batch.astype("float32")) for batch in batches], dtype=float
+        )
         return found[:, 1 : 1 + len(SCHEMES)] - found[:, :1], found[:, 1 + len(SCHEMES) :]
 
     def scores(self, sums: np.ndarray) -> np.ndarray:
@@ -47,7 +50,7 @@ class Scorer:
         for length in sorted({min(length, len(rows)) for length in (*self.windows, len(rows))}):
             last = len(rows) - length
             starts = np.unique([*range(0, last, max(length // 6, 1)), last])
-            sums.append(totals[starts + length] - totals[starts])
+            sums.append((totals[starts + length] - totals[starts]).astype(rows.dtype))
             weights.append(0.5 / len(starts) + 0.5 * (starts == 0))
             lengths.append(len(starts))
         weighted = self.scores(every := np.concatenate(sums)) + np.log(np.concatenate(weights))

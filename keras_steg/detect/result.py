@@ -27,3 +27,10 @@ class ScanResult:
     notes: tuple[str, ...] = ()
     sha256: str | None = None
     model: dict[str, str] | None = None
+
+    @property
+    def suspicion(self) -> tuple[int, float]:
+        """Sorts `stego` above `clean` and both above the rest, then by the score's margin."""
+        if self.score is None or self.threshold is None:
+            return -1 if self.verdict == "error" else 0, 0.0
+        return 1 + (self.verdict == "stego"), self.score - self.threshold

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from queue import SimpleQueue
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -12,18 +13,21 @@ import numpy as np
 from keras_steg.errors import InputError
 from keras_steg.parallel import CORES, ordered_map
 
+_MUTING = RLock()
+
 
 @contextmanager
 def muted_stderr() -> Iterator[None]:
     """Drop what native libraries print to standard error."""
-    saved = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as null:
-            os.dup2(null.fileno(), 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
+    with _MUTING:
+        saved = os.dup(2)
+        try:
+            with Path(os.devnull).open("wb") as null:
+                os.dup2(null.fileno(), 2)
+            yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
 
 
 class Runtime:
@@ -33,7 +37,7 @@ class Runtime:
         from ai_edge_litert.interpreter import Interpreter
 
         self._idle: SimpleQueue[Any] = SimpleQueue()
-        content = path.read_bytes()
+        self._path, content = path, path.read_bytes()
         for _ in range(min(CORES, 8)):
             try:
                 with muted_stderr():
@@ -60,6 +64,8 @@ class Runtime:
             interpreter.set_tensor(index, np.asarray(batch, self._inputs[0]["dtype"]))
             interpreter.invoke()
             return interpreter.get_tensor(self._outputs[0]["index"])
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"does not fit the model's input: {error}", self._path) from error
         finally:
             self._idle.put(interpreter)
 

@@ -1,26 +1,34 @@
 """From a path to a verdict.
 
 Each medium has a module here with `DEFAULT_MODEL`, `read(path, column)` and
-`judge(content, folder, false_alarm_rate)`. `read` raises `WrongKindError` for a file that is not
-of its medium, and any other `InputError` for one that is but cannot be used.
+`judge(content, folder, false_alarm_rate)`. They raise `WrongKindError` for a file that is not
+of the medium, and any other `InputError` for one that is but cannot be used.
 """
 
-import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from pathlib import Path
+from threading import Lock
 from types import ModuleType
+from typing import Any
+from uuid import uuid4
 
 from keras_steg.aac.sniff import looks_like_media
-from keras_steg.detect.folder import ModelFolder
+from keras_steg.detect.folder import ModelFolder, shipped
 from keras_steg.detect.result import ScanResult
-from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE, MAX_FALSE_ALARM_RATE
+from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE, require_rate
 from keras_steg.errors import InputError, WrongKindError
+from keras_steg.files import sha256_of
+from keras_steg.parallel import Cluster, ordered_futures
 
 Model = str | os.PathLike[str]
+Examined = tuple[ScanResult, bool]
+_SMALL_BYTES = 1 << 20
+_OPENING = Lock()
 
 
 def _medium(kind: str) -> ModuleType:
@@ -32,6 +40,36 @@ def _default_model(kind: str) -> ModelFolder:
     return ModelFolder.open(_medium(kind).DEFAULT_MODEL)
 
 
+def walk(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Each file, and whether a folder held it. Links to folders come as files, and are not entered.
+
+    So does a folder that cannot be listed, for its reader to report.
+    """
+    for root in paths:
+        if not os.path.isdir(root):  # noqa: PTH112
+            yield root, False
+            continue
+        pending = [root]
+        while pending:
+            try:
+                with os.scandir(folder := pending.pop()) as listing:
+                    entries = sorted((e.is_dir(follow_symlinks=False), e.path) for e in listing)
+            except OSError:
+                yield folder, False
+                continue
+            yield from ((path, True) for is_folder, path in entries if not is_folder)
+            pending += [path for is_folder, path in reversed(entries) if is_folder]
+
+
+def medium_of(file: Path) -> str:
+    """`audio` or `text`: which of the two a file would be."""
+    if file.is_dir() and not file.is_symlink():
+        next(file.iterdir(), None)  # raises why it cannot be listed
+    if not file.is_file() and (file.is_symlink() or file.exists()):
+        raise WrongKindError("is not a regular file, or a link to one", file)
+    return "audio" if looks_like_media(file) else "text"
+
+
 class Scanner:
     """Scans files, opening each model once. `models` replace the defaults of their media."""
 
@@ -41,8 +79,7 @@ class Scanner:
         false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
         column: str | None = None,
     ) -> None:
-        if not 0 < false_alarm_rate <= MAX_FALSE_ALARM_RATE:
-            raise InputError(f"the false-alarm rate must be in (0, {MAX_FALSE_ALARM_RATE}]")
+        require_rate(false_alarm_rate)
         self.false_alarm_rate, self.column = false_alarm_rate, column
         self.skipped: list[ScanResult] = []
         self._models: dict[str, ModelFolder] = {}
@@ -51,53 +88,65 @@ class Scanner:
                 raise InputError(f"is a second {folder.kind} model; give one", folder.path)
 
     def file(self, path: Model) -> ScanResult:
-        return self._examine(os.fspath(path))[0]
+        return self.examine(os.fspath(path))[0]
 
-    def paths(self, paths: Iterable[str]) -> Iterator[ScanResult]:
-        """Results for files and folders. Foreign files in folders go to `skipped` instead."""
-        for path in paths:
-            if Path(path).is_dir():
-                yield from self._folder(path)
+    def paths(self, paths: Iterable[str], cluster: Cluster | None = None) -> Iterator[ScanResult]:
+        """Results for files and folders, in order. Foreign files in folders go to `skipped`."""
+        job = self._remote_job() if cluster else self._if_small
+        for (path, in_folder), future in ordered_futures(job, walk(paths), cluster):
+            if type(future.exception()).__name__ == "KilledWorker":
+                yield ScanResult(path=path, verdict="error", reason="each worker that took it died")
+                continue
+            result, foreign = future.result() or self.examine(path)
+            if foreign and in_folder:
+                self.skipped.append(replace(result, path=path))
             else:
-                yield self.file(path)
+                yield replace(result, path=path)
 
-    def _folder(self, root: str) -> Iterator[ScanResult]:
-        unlisted: list[OSError] = []
-        for parent, folders, names in os.walk(root, onerror=unlisted.append):
-            folders.sort()
-            links = [name for name in folders if Path(parent, name).is_symlink()]
-            for name in sorted(names + links):
-                result, foreign = self._examine(os.path.join(parent, name))  # noqa: PTH118
-                if foreign:
-                    self.skipped.append(result)
-                else:
-                    yield result
-        for error in unlisted:
-            yield ScanResult(path=error.filename, verdict="error", reason=error.strerror)
+    def _if_small(self, entry: tuple[str, bool]) -> Examined | None:
+        """Small files share the cores. A large one fills them alone, where Ctrl-C can stop it."""
+        with suppress(OSError, ValueError):
+            if Path(entry[0]).stat().st_size > _SMALL_BYTES:
+                return None
+        return self.examine(entry[0])
 
-    def _examine(self, path: str) -> tuple[ScanResult, bool]:
+    def _remote_job(self) -> Callable[[tuple[str, bool]], Examined | None]:
+        """Workers open the same models: the shipped ones by name, and the others by path."""
+        names = {path: name for name, path in shipped().items()}
+        models = tuple(names.get(f.path, str(f.path.absolute())) for f in self._models.values())
+        settings = models, self.false_alarm_rate, self.column
+        return partial(_on_worker, settings, uuid4().hex, Path.cwd())
+
+    def examine(self, path: str) -> Examined:
         """The result, and whether the file is neither AAC nor text."""
-        file, kind, digest = Path(path), None, None
+        file, kind = Path(path), None
         try:
-            if file.exists() and not file.is_file():
-                raise WrongKindError("is not a regular file")
-            kind = "audio" if looks_like_media(file) else "text"
-            content = _medium(kind).read(file, self.column)
-            with file.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            folder = self._models.get(kind) or _default_model(kind)
+            content = _medium(kind := medium_of(file)).read(file, self.column)
+            with _OPENING:
+                folder = self._models.get(kind) or _default_model(kind)
             result = _medium(kind).judge(content, folder, self.false_alarm_rate)
-            return replace(
-                result, path=path, kind=kind, sha256=digest, model=folder.identity
-            ), False
+            known: Any = {"path": path, "kind": kind, "sha256": sha256_of(file), "model": folder.identity}
+            return replace(result, **known), False
         except InputError as error:
             foreign = isinstance(error, WrongKindError)
             reason = error.cause if error.path in (None, file, path) else str(error)
         except OSError as error:
             foreign, reason = False, error.strerror or str(error)
         kind = None if foreign else kind
-        failure = ScanResult(path=path, kind=kind, verdict="error", reason=reason, sha256=digest)
-        return failure, foreign
+        return ScanResult(path=path, kind=kind, verdict="error", reason=reason), foreign
+
+
+@lru_cache(maxsize=2)
+def _worker_scanner(settings: tuple[Any, ...], run: str) -> Scanner:
+    return Scanner(*settings)
+
+
+def _on_worker(
+    settings: tuple[Any, ...], run: str, base: Path, entry: tuple[str, bool]
+) -> Examined:
+    with _OPENING:
+        scanner = _worker_scanner(settings, run)
+    return scanner.examine(str(base / entry[0]))
 
 
 def scan(

@@ -8,11 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from keras_steg.errors import InputError
+
 DEFAULT_FALSE_ALARM_RATE = 0.01
 MAX_FALSE_ALARM_RATE = 0.2
 # Thresholds aim below the promised rate, which leaves room for sampling error and unseen material.
 MARGIN = 0.5
 TAIL_SIZE = 20
+
+
+def require_rate(false_alarm_rate: float) -> None:
+    if not 0 < false_alarm_rate <= MAX_FALSE_ALARM_RATE:
+        raise InputError(f"the false-alarm rate must be in (0, {MAX_FALSE_ALARM_RATE}]")
 
 
 @dataclass(frozen=True)
@@ -36,9 +43,13 @@ class Tail:
 
 @dataclass(frozen=True)
 class Thresholds:
-    """One tail for each calibrated length, which counts frames for audio, sentences for text."""
+    """One tail for each calibrated length, which counts frames for audio, sentences for text.
+
+    `files` is how many independent covers the tails came from, where that is known.
+    """
 
     tails: list[Tail]
+    files: int | None = None
 
     @classmethod
     def calibrate(cls, cover_scores: Mapping[Any, ArrayLike]) -> "Thresholds":
@@ -54,7 +65,7 @@ class Thresholds:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Thresholds":
-        return cls([Tail(**tail) for tail in stored["tails"]])
+        return cls([Tail(**tail) for tail in stored["tails"]], stored.get("files"))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -67,7 +78,7 @@ class Thresholds:
 
     def notes(self, false_alarm_rate: float) -> tuple[str, ...]:
         """A note for the result if the covers were too few to show this rate."""
-        covers = max(tail.covers for tail in self.tails)
+        covers = self.files or max(tail.covers for tail in self.tails)
         if false_alarm_rate * (covers + 1) >= 1:
             return ()
         return (f"the threshold is extrapolated from {covers} held-out covers",)

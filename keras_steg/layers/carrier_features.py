@@ -1,5 +1,6 @@
 """The fixed front end of the carrier network."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -11,23 +12,26 @@ from keras_steg.features import grid as g
 Shape = tuple[int | None, ...]
 
 
+def pick(x: Any, lanes: Sequence[int]) -> Any:
+    """`x[..., lanes]` as a matrix product, which LiteRT runs far faster than narrow slices."""
+    return ops.matmul(x, np.eye(x.shape[-1], dtype="float32")[:, lanes])
+
+
 def field(grid: Any, start: int) -> Any:
     """A two-channel field, repeated for each of the quadruple's four values."""
-    return ops.concatenate([grid[..., start : start + 2]] * 4, -1)
+    return pick(grid, [start, start + 1] * 4)
 
 
-def _shift(x: Any, step: int, axis: int) -> Any:
-    """The neighbour `step` further along `axis`, or zero."""
-    padding = [(max(-step, 0), max(step, 0)) if k == axis else (0, 0) for k in range(4)]
-    kept = slice(step, None) if step > 0 else slice(None, step)
-    return ops.pad(x, padding)[(slice(None),) * axis + (kept,)]
+def _neighbours(x: Any) -> Callable[[int, int], Any]:
+    """Gives the coefficients up to two frames later and two bins higher, or zero."""
+    _, frames, quads, lanes = ops.shape(x)
+    rows = ops.pad(ops.reshape(x, (-1, frames, quads * lanes)), [(0, 0), (2, 2), (4, 4)])
 
+    def at(later: int, higher: int) -> Any:
+        part = rows[:, 2 + later : 2 + later + frames, 4 + 2 * higher : (2 * higher - 4) or None]
+        return ops.reshape(part, (-1, frames, quads, lanes))
 
-def _above(x: Any, bins: int) -> Any:
-    """The coefficient `bins` higher in frequency, for -4 < bins < 4."""
-    low, high = (x, _shift(x, 1, 2)) if bins > 0 else (_shift(x, -1, 2), x)
-    cut = 2 * (bins % 4)
-    return ops.concatenate([low[..., cut:], high[..., :cut]], -1)
+    return at
 
 
 def _mix(x: Any, matrix: list[list[float]]) -> Any:
@@ -59,21 +63,20 @@ class CarrierFeatures(keras.layers.Layer):
         sign, magnitude = ops.clip(values, -1.0, 1.0), ops.log(ops.abs(values) + 1.0)
         x = values * ops.exp(magnitude / 3) * step  # close enough to the 4/3 power
 
-        left_right = x + mid_side * _mix(x, [[0, 1], [1, -2]])
-        before, after = _shift(left_right, -1, 1), _shift(left_right, 1, 1)
-        change = after - before
+        at = _neighbours(x + mid_side * _mix(x, [[0, 1], [1, -2]]))  # as left and right
         neighbours = [
-            _above(left_right, 1),
-            _above(left_right, 2),
-            (after + before) * 0.5,
-            (_shift(left_right, -2, 1) + _shift(left_right, 2, 1)) * 0.5,
-            _above(change, 1),
-            _above(change, -1),
+            at(0, 1),
+            at(0, 2),
+            (at(1, 0) + at(-1, 0)) * 0.5,
+            (at(2, 0) + at(-2, 0)) * 0.5,
+            at(1, 1) - at(-1, 1),
+            at(1, -1) - at(-1, -1),
         ]
         neighbours = [n + mid_side * _mix(n, [[-0.5, 0.5], [0.5, -1.5]]) for n in neighbours]
         neighbours.append(_mix(x, [[0, 1], [1, 0]]))
         own = ops.abs(x) + step
-        agreements = [2 * sign * n / (ops.abs(n) + own) for n in neighbours]
+        twice = 2 * sign
+        agreements = [twice * n / (ops.abs(n) + own) for n in neighbours]
         parity = ops.abs(values) - 2 * ops.floor(ops.abs(values) * 0.5)
         others = [magnitude, ops.abs(sign), parity, relative / 8, grid[..., g.MID_SIDE : g.STYLE]]
         return ops.concatenate(agreements + others, -1)

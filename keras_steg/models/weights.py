@@ -35,11 +35,11 @@ def _halve(path: Path) -> None:
 
 def load_model(folder: ModelFolder) -> keras.Model:
     """Build a folder's architecture and load its weights."""
-    model = builder(folder.architecture)(**folder.config["arguments"])
     path = folder.file(WEIGHTS)
     try:
+        model = builder(folder.architecture)(**folder.config["arguments"])
         model.load_weights(path)
-    except (OSError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         raise InputError(f"does not hold {folder.architecture} weights: {error}", path) from error
     return model
 

@@ -1,56 +1,22 @@
-"""Files and folders as documents: plain text, gzip, tables and the paper's corpora."""
+"""Files and folders as documents: plain text, tables and the paper's corpora."""
 
 import csv
-import gzip
-import io
 import json
-import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
-
-from keras_steg.errors import InputError, WrongKindError
+from keras_steg.errors import InputError
+from keras_steg.text.files import TextFile, read_text
 from keras_steg.text.normalise import normalise
 from keras_steg.text.sentences import split_blocks, split_sentences
 
-# The most text that one corpus file may hold, after unpacking.
-MAX_CORPUS_BYTES = 1 << 30
-
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-_HEAD_BYTES = 8192
 _DELIMITERS = ",;\t|"
 _HEADER_ROWS = 20
 _DEFAULT_COLUMN = "text"
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
-
-
-def read_text(path: Path, max_bytes: int = MAX_CORPUS_BYTES) -> str:
-    """Return the text of a plain or gzipped file in UTF-8, UTF-16 or Windows-1252."""
-    try:
-        with path.open("rb") as file:
-            packed = file.peek(2)[:2] == b"\x1f\x8b"
-            data = (gzip.GzipFile(fileobj=file) if packed else file).read(max_bytes + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            getattr(error, "strerror", None) or f"broken gzip: {error}", path
-        ) from error
-    if b"\0\0\0\0" in data[:_HEAD_BYTES]:
-        raise WrongKindError("is binary data, not text", path)
-    if len(data) > max_bytes:
-        raise InputError(f"more than {max_bytes >> 20} MiB of text; split the file", path)
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    )
-    # The library ranks by how tidy the text looks, but valid UTF-8 is UTF-8 however untidy.
-    match = max(matches, key=lambda m: m.encoding == "utf_8" and b"\0" not in data, default=None)
-    if match is None:
-        raise WrongKindError("is not text in UTF-8, UTF-16 or Windows-1252", path)
-    if "\0" in str(match):
-        raise WrongKindError("is not text: it holds NUL bytes", path)
-    return str(match).lstrip("\ufeff")
 
 
 def read_documents(path: Path, column: str | None = None) -> list[str]:
@@ -61,10 +27,10 @@ def read_documents(path: Path, column: str | None = None) -> list[str]:
     """
     if path.is_dir():
         documents = [read_text(file) for file in _text_files(path)]
+    elif is_table(path) or column is not None:
+        documents = list(read_cells(TextFile(path), column))
     else:
-        text = read_text(path)
-        cells = read_cells(path, text, column)
-        documents = split_blocks(text) if cells is None else cells
+        documents = split_blocks(read_text(path))
     documents = [document for document in documents if document.strip()]
     if not documents:
         raise InputError("holds no text", path)
@@ -80,28 +46,31 @@ def read_sentences(path: Path, column: str | None = None) -> list[list[str]]:
     return [sentences for sentences in documents if sentences]
 
 
-def read_cells(
-    path: Path, text: str, column: str | None, tables_only: bool = False
-) -> list[str] | None:
-    """Return the text column of a CSV, JSON or JSON Lines file, and None for any other file.
+def format_of(path: Path) -> str:
+    """The extension, without any `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
-    Naming a `column` makes any file a table, unless `tables_only` leaves that to its extension.
-    """
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+
+def is_table(path: Path) -> bool:
+    return format_of(path) in (".json", *_JSON_LINES_SUFFIXES, *_TABLE_SUFFIXES)
+
+
+def read_cells(file: TextFile, column: str | None) -> Iterator[str]:
+    """Yield the text column of a JSON or JSON Lines file, or else of a CSV file."""
+    path = file.path
     try:
-        if suffix == ".json":
-            return _json_cells(path, json.loads(text), column)
-        if suffix in _JSON_LINES_SUFFIXES:
-            lines = enumerate(io.StringIO(text, newline=None), 1)
+        if format_of(path) == ".json":
+            yield from _json_cells(path, json.loads(file.read()), column)
+        elif format_of(path) in _JSON_LINES_SUFFIXES:
+            lines = enumerate(file.lines(), 1)
             records = (_json_line(path, number, line) for number, line in lines if line.strip())
-            return _record_cells(path, records, column)
-        if suffix in _TABLE_SUFFIXES or (column is not None and not tables_only):
-            return _table_cells(path, text, column)
+            yield from _record_cells(path, records, column)
+        else:
+            yield from _table_cells(path, file.lines(), column)
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"not valid JSON ({error})", path) from error
     except csv.Error as error:
         raise InputError(f"not a valid table ({error})", path) from error
-    return None
 
 
 def _text_files(folder: Path) -> list[Path]:
@@ -122,7 +91,7 @@ def _json_line(path: Path, number: int, line: str) -> Any:
         raise InputError(f"line {number} is not valid JSON ({error.msg})", path) from error
 
 
-def _json_cells(path: Path, content: Any, column: str | None) -> list[str]:
+def _json_cells(path: Path, content: Any, column: str | None) -> Iterable[str]:
     if isinstance(content, list):
         return _record_cells(path, content, column)
     if not isinstance(content, dict) or not isinstance(content.get("annotations"), list):
@@ -135,9 +104,8 @@ def _json_cells(path: Path, content: Any, column: str | None) -> list[str]:
     return [" ".join(" ".join(captions).split()) for captions in images.values()]
 
 
-def _record_cells(path: Path, records: Iterable[Any], column: str | None) -> list[str]:
+def _record_cells(path: Path, records: Iterable[Any], column: str | None) -> Iterator[str]:
     name = _fold(column or _DEFAULT_COLUMN)
-    cells = []
     for number, record in enumerate(records, 1):
         fields = {_fold(k): v for k, v in record.items()} if isinstance(record, dict) else {}
         if name not in fields or not isinstance(fields[name], str | None):
@@ -146,19 +114,19 @@ def _record_cells(path: Path, records: Iterable[Any], column: str | None) -> lis
                 f"(it has: {', '.join(fields) or 'none'}); name one with --column",
                 path,
             )
-        cells.append(fields[name] or "")
-    return cells
+        yield fields[name] or ""
 
 
-def _table_cells(path: Path, text: str, column: str | None) -> list[str]:
+def _table_cells(path: Path, lines: Iterator[str], column: str | None) -> Iterator[str]:
     name = _fold(column or _DEFAULT_COLUMN)
-    lines = io.StringIO(text, newline="").readlines()
-    for start, line in enumerate(lines[:_HEADER_ROWS]):
+    for start, line in enumerate(islice(lines, _HEADER_ROWS)):
         for delimiter in _DELIMITERS:
             first = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             names = [_fold(field) for field in first]
             if column is None and _is_sentiment140(first):
-                return _column(path, lines, start, delimiter, [*[""] * 5, name], name)
+                return _column(
+                    path, chain([line], lines), start, delimiter, [*[""] * 5, name], name
+                )
             if name in names:
                 return _column(path, lines, start + 1, delimiter, names, name)
     raise InputError(
@@ -167,12 +135,12 @@ def _table_cells(path: Path, text: str, column: str | None) -> list[str]:
 
 
 def _column(
-    path: Path, lines: list[str], start: int, delimiter: str, names: list[str], name: str
-) -> list[str]:
+    path: Path, lines: Iterable[str], start: int, delimiter: str, names: list[str], name: str
+) -> Iterator[str]:
     if names.count(name) > 1:
         raise InputError(f"two columns are called {name!r}; rename one", path)
-    index, cells = names.index(name), []
-    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    index = names.index(name)
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in rows:
             if len(names) == 1:  # a comma in the only column separates nothing
@@ -180,11 +148,10 @@ def _column(
             if any(field.strip() for field in row[len(names) :]):
                 raise csv.Error(f"{len(row)} fields under {len(names)} names")
             if len(row) > index and _fold(row[index]) != name:
-                cells.append(row[index])
+                yield row[index]
     except csv.Error as error:
         cause = f"line {start + rows.line_num} is not a valid row ({error}); check its quotes"
         raise InputError(cause, path) from error
-    return cells
 
 
 def _is_sentiment140(row: list[str]) -> bool:

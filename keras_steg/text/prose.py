@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
+from typing import NamedTuple
 
 # The share of its words that must be among the training text's commonest.
 FAMILIAR_DOCUMENT, FAMILIAR_SENTENCE = 0.42, 0.3
@@ -53,11 +54,24 @@ def is_wordy(sentence: str) -> bool:
     return 2 * plain >= len(tokens)
 
 
-def is_foreign(words: Sequence[str], common: Container[str], share: float) -> bool:
-    """Whether there are words enough to tell, and less than `share` of them are common ones.
+class Familiarity(NamedTuple):
+    """How many words tell of a language, and how many of those are common ones of ours."""
 
-    Numbers and single letters do not count, since any language has them.
-    """
-    telling = [w for w in words if not w.isdigit() and not (len(w) == 1 and w.isascii())]
-    enough = len(telling) >= _TELLING_WORDS or not all(map(str.isascii, telling))
-    return enough and sum(word in common for word in telling) < share * len(telling)
+    telling: int
+    common: int
+    is_ascii: bool
+
+    @classmethod
+    def of(cls, words: Sequence[str], common: Container[str]) -> "Familiarity":
+        """Numbers and single letters do not tell, since any language has them."""
+        telling = [w for w in words if not w.isdigit() and not (len(w) == 1 and w.isascii())]
+        return cls(len(telling), sum(w in common for w in telling), all(map(str.isascii, telling)))
+
+    def plus(self, other: "Familiarity") -> "Familiarity":
+        counts = self.telling + other.telling, self.common + other.common
+        return Familiarity(*counts, self.is_ascii and other.is_ascii)
+
+    def is_below(self, share: float) -> bool:
+        """Whether there are words enough to tell, and less than `share` of them are common."""
+        enough = self.telling >= _TELLING_WORDS or not self.is_ascii
+        return enough and self.common < share * self.telling

@@ -1,4 +1,4 @@
-"""The audio side of `train`, `evaluate` and `export`."""
+"""The audio side of `train` and `evaluate`."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -11,18 +11,16 @@ import numpy as np
 from keras_steg.data.audio_batches import CLIP_FRAMES, Batches, Example, Library, paired
 from keras_steg.data.audio_set import Pair, own_pairs, set_pairs
 from keras_steg.data.splits import split_groups
-from keras_steg.detect.audio_evidence import chunks, gather
+from keras_steg.detect.audio import AudioTrack
 from keras_steg.detect.folder import TFLITE, ModelFolder
 from keras_steg.detect.runtime import Runtime
 from keras_steg.errors import InputError
 from keras_steg.features.grid import SCHEMES
 from keras_steg.features.views import view_of
 from keras_steg.layers.device import has_gpu
-from keras_steg.models.weights import load_model
 from keras_steg.progress import track
 from keras_steg.training import carrier
 from keras_steg.training.audio_folder import calibrate, write_model
-from keras_steg.training.convert import write_saved_model
 from keras_steg.training.fit import compile_model
 from keras_steg.training.metrics import Scores
 from keras_steg.training.task import Source, Split
@@ -110,7 +108,7 @@ class AudioTask:
         )
         network = Runtime(directory / TFLITE).map
         covers = track(sorted({pair.cover for pair in self.pairs["validation"]}), "calibrating")
-        evidence = (gather(chunks(self.library.open(c)), self.view, network) for c in covers)
+        evidence = (AudioTrack(c).evidence(self.view, network)[0] for c in covers)
         return config | {"thresholds": calibrate(scorer, evidence).to_json()}
 
     def _tune_head(self, model: keras.Model) -> None:
@@ -125,11 +123,3 @@ class AudioTask:
                     carrier.Stretch(cover, stego, carrier.head_target(pair.scheme, pair.rate))
                 )
         carrier.tune_head(model, stretches, 100 + len(stretches) // 4, self.seed)
-
-    @staticmethod
-    def export_saved_model(folder: ModelFolder, directory: Path) -> None:
-        model = load_model(folder)
-        more = {}
-        if folder.architecture == "carrier_net":
-            more = {"evidence": carrier.evidence_model(model), "head": model.get_layer("head")}
-        write_saved_model(model, directory, model.input_shape, more=more)

@@ -8,20 +8,19 @@ from typing import Any
 import keras
 import numpy as np
 
-from keras_steg.detect.audio import FEWEST_UNITS, sounding_frames
+from keras_steg.detect.audio import FEWEST_UNITS
 from keras_steg.detect.audio_evidence import LOG_ODDS_LIMIT
-from keras_steg.detect.audio_windows import HEAD, Scorer
-from keras_steg.detect.folder import TFLITE
+from keras_steg.detect.audio_windows import Scorer
+from keras_steg.detect.folder import HEAD, TFLITE
 from keras_steg.detect.runtime import Runtime
 from keras_steg.detect.thresholds import Thresholds
 from keras_steg.errors import InputError
 from keras_steg.features.units import ACTIVE_COEFFICIENTS, UNIT_FRAMES
-from keras_steg.layers.grouped_conv import GroupedConv2D
 from keras_steg.models.weights import save_weights
-from keras_steg.training.carrier import evidence_model
-from keras_steg.training.convert import to_tflite
+from keras_steg.training.audio_export import tflite
+from keras_steg.training.calibration import ByLength, audio_scores
+from keras_steg.training.convert import scan_precision, to_tflite
 
-LENGTHS = (FEWEST_UNITS, 4, 9, 18, 50, 104, 260)  # in units: 1 s to 2.5 minutes at 44.1 kHz
 CLIP_LENGTH = 18 * UNIT_FRAMES
 RULE = """Cut each channel pair (or single channel, beside zeros) into units of {frames} frames; the
 last unit may overlap the one before. Leave out units with fewer than {active} non-zero values. With
@@ -45,17 +44,14 @@ def write_model(
     `schemes` names the outputs of a carrier network, with None for those it has not learnt.
     """
     save_weights(model, directory)
-    for layer in model._flatten_layers():
-        if isinstance(layer, GroupedConv2D):
-            layer.widest = 32
     config: dict[str, Any] = {"windows": [18]}
     head, window = None, MEAN_RULE
     if model.name == "carrier_net":
         network = model.get_layer("head")
         (directory / HEAD).write_bytes(to_tflite(network, network.input_shape))
-        model, head, window = evidence_model(model), Runtime(directory / HEAD), HEAD_RULE
+        head, window = Runtime(directory / HEAD), HEAD_RULE
         config = {"windows": [4, 18], "schemes": list(schemes), "assets": [HEAD]}
-    (directory / TFLITE).write_bytes(to_tflite(model, (1, *model.input_shape[1:])))
+    (directory / TFLITE).write_bytes(tflite(model, scan_precision(model.name)))
     rule = RULE.format(
         frames=UNIT_FRAMES, active=ACTIVE_COEFFICIENTS, fewest=FEWEST_UNITS, window=window
     )
@@ -63,24 +59,17 @@ def write_model(
 
 
 def calibrate(scorer: Scorer, covers: Iterable[np.ndarray]) -> Thresholds:
-    """Thresholds from the evidence of held-out covers, each cut to every length that it reaches.
-
-    A cover gives at most four stretches of a length, so that long ones do not drown the rest.
-    """
-    scores = defaultdict(list)
+    """Thresholds from the evidence of held-out covers."""
+    scores: ByLength = defaultdict(list)
     for evidence in covers:
-        rows = evidence[evidence[:, 0] > 0]
-        for units in LENGTHS:
-            starts = np.linspace(0, max(len(rows) - units, 0), min(len(rows) // units, 4))
-            for start in starts.astype(int):
-                stretch = rows[start : start + units]
-                scores[sounding_frames(stretch)].append(scorer.search(stretch)[0])
+        for length, found in audio_scores(scorer, evidence).items():
+            scores[length] += found
     if not scores:
         raise InputError("the validation covers are too short or too quiet to set a threshold")
     most = max(map(len, scores.values()))
-    found = Thresholds.calibrate({k: v for k, v in scores.items() if len(v) >= min(most, 20)})
+    tails = Thresholds.calibrate({k: v for k, v in scores.items() if len(v) >= min(most, 20)})
     # Long covers are few, so they may raise the threshold of ten seconds but never lower it.
-    floor = found.at(CLIP_LENGTH)
+    floor = tails.at(CLIP_LENGTH)
     return Thresholds(
-        [t for t in found.tails if t.length <= CLIP_LENGTH or found.at(t.length) > floor]
+        [t for t in tails.tails if t.length <= CLIP_LENGTH or tails.at(t.length) > floor]
     )

@@ -11,8 +11,16 @@ import keras
 
 from keras_steg.detect.runtime import muted_stderr
 from keras_steg.errors import InputError
+from keras_steg.models.registry import ARCHITECTURES
 
 Shape = tuple[int | None, ...]
+
+
+def scan_precision(architecture: str) -> str:
+    """Of the TFLite file in a model folder."""
+    if architecture in ("carrier_net", "text_encoder"):
+        return "int8"
+    return "float16" if ARCHITECTURES[architecture] == "text" else "float32"
 
 
 def _serving(model: keras.Model) -> Callable[[Any], Any]:
@@ -24,10 +32,9 @@ def write_saved_model(
     directory: Path,
     shape: Shape,
     dtype: str = "float32",
-    call: Callable[[Any], Any] | None = None,
     more: Mapping[str, keras.Model] | None = None,
 ) -> None:
-    """Write a SavedModel whose `serve` and `serving_default` run `call`, or else the model.
+    """Write a SavedModel whose `serve` and `serving_default` run the model.
 
     `more` names further endpoints, which are parts of the model with float32 inputs.
     """
@@ -37,9 +44,8 @@ def write_saved_model(
 
     archive = keras.export.ExportArchive()
     archive.track(model)
-    serve = call or _serving(model)
     signature = [tf.TensorSpec(shape, dtype, name="inputs")]
-    archive.add_endpoint("serve", lambda inputs: serve(inputs), input_signature=signature)
+    archive.add_endpoint("serve", _serving(model), input_signature=signature)
     for name, part in (more or {}).items():
         archive.add_endpoint(name, _serving(part), [tf.TensorSpec(part.input_shape, name="inputs")])
     with contextlib.redirect_stdout(io.StringIO()):
@@ -47,19 +53,18 @@ def write_saved_model(
 
 
 def to_tflite(
-    model: keras.Model,
-    shape: Shape,
-    dtype: str = "float32",
-    call: Callable[[Any], Any] | None = None,
-    configure: Callable[[Any], None] | None = None,
+    model: keras.Model, shape: Shape, dtype: str = "float32", precision: str = "float32"
 ) -> bytes:
-    """Convert with built-in ops only. `configure` may set quantisation on the converter."""
+    """Convert with built-in ops only, and weights in `float32`, `float16` or `int8`.
+
+    With int8 weights, a layer's input is quantised as it runs, so no sample data is needed.
+    """
     with tempfile.TemporaryDirectory() as directory, muted_stderr():
-        write_saved_model(model, Path(directory), shape, dtype, call)
+        write_saved_model(model, Path(directory), shape, dtype)
         import tensorflow as tf
 
         converter = tf.lite.TFLiteConverter.from_saved_model(directory, ["serving_default"])
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
-        if configure:
-            configure(converter)
+        converter.optimizations = [] if precision == "float32" else [tf.lite.Optimize.DEFAULT]
+        converter.target_spec.supported_types = [tf.float16] if precision == "float16" else []
         return converter.convert()

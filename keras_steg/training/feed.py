@@ -22,12 +22,21 @@ def feed(batches: Any) -> Any:
         is_tokens = array.ndim == 2 and array.dtype.kind == "i"
         return tf.TensorSpec((None, None) if is_tokens else (None, *array.shape[1:]), array.dtype)
 
+    devices = tf.distribute.get_strategy().num_replicas_in_sync
+
+    def batch(index: int) -> Any:
+        """Keras needs equal shares for the devices, so a few samples may come twice."""
+        return keras.tree.map_structure(
+            lambda x: np.concatenate([x, x[np.arange(-len(x) % devices) % len(x)]]), batches[index]
+        )
+
     each = ordered_map if batches.workers > 1 else map
     dataset = tf.data.Dataset.from_generator(
-        lambda: each(batches.__getitem__, range(len(batches))),
+        lambda: each(batch if devices > 1 else batches.__getitem__, range(len(batches))),
         output_signature=keras.tree.map_structure(spec, batches[0]),
     )
     options = tf.data.Options()
     options.autotune.enabled = False
+    options.experimental_distribute.auto_shard_policy = tf.data.experimental.AutoShardPolicy.OFF
     counted = dataset.apply(tf.data.experimental.assert_cardinality(len(batches)))
     return counted.prefetch(2).with_options(options)

@@ -1,6 +1,7 @@
 """The papers' training loop, resumable after any epoch."""
 
 import json
+import math
 import re
 import time
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import Any
 
 import keras
 
+from keras_steg.errors import InputError
 from keras_steg.files import atomic_file, write_json
 from keras_steg.progress import bar, console
 from keras_steg.training.feed import feed
@@ -76,6 +78,8 @@ def fit(
         if seconds is not None and sum(row["seconds"] for row in history) >= seconds:
             break
         row = _epoch(model, batches(len(history)), validation, f"epoch {len(history) + 1}/{epochs}")
+        if not all(map(math.isfinite, row.values())):
+            raise InputError(f"training diverged in epoch {len(history) + 1}: the loss is not finite")
         if not scheduled:
             plateau.on_epoch_end(len(history), dict(row))
         history.append(row)
@@ -119,4 +123,4 @@ def _epoch(model: keras.Model, batches: Any, validation: Any, title: str) -> dic
     row |= {f"val_{name}": float(value) for name, value in checked.items()}
     row["seconds"] = time.monotonic() - start
     console.print(title, *(f"{name} {value:.4g}" for name, value in row.items()), sep="  ")
-    return row | {"learning_rate": float(model.optimizer.learning_rate)}
+    return row | {"learning_rate": float(model.optimizer.learning_rate.numpy())}

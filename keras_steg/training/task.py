@@ -1,4 +1,4 @@
-"""What `train`, `evaluate` and `export` need from a medium."""
+"""What `train` and `evaluate` need from a medium."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -63,9 +63,6 @@ class Task(Protocol):
         Returns the medium's part of `config.json`: `rule` (in words, how outputs become a
         verdict), `thresholds` (calibrated on validation covers) and any more.
         """
-
-    @staticmethod
-    def export_saved_model(folder: ModelFolder, directory: Path) -> None: ...
 
 
 def task_class(kind: str) -> type[Task]:

@@ -18,14 +18,15 @@ from keras_steg.detect.thresholds import Thresholds
 from keras_steg.errors import InputError
 from keras_steg.layers.fused_embedding import FusedEmbedding
 from keras_steg.models.text_encoder import Encoder
-from keras_steg.models.weights import load_model, save_weights
+from keras_steg.models.weights import save_weights
 from keras_steg.text import prose
 from keras_steg.text.normalise import NORMALISATION
 from keras_steg.text.vocabulary import VOCABULARY_FILE, Vocabulary
+from keras_steg.training.convert import scan_precision
 from keras_steg.training.fit import compile_model
 from keras_steg.training.metrics import Scores
 from keras_steg.training.task import Source, Split
-from keras_steg.training.text_export import text_saved_model, text_tflite
+from keras_steg.training.text_export import tflite
 
 ENCODER = "text_encoder"
 VOCAB_SIZE = 10_000
@@ -129,14 +130,12 @@ class TextTask:
         sentences = [covers.texts[i].split() for i in np.argsort(covers.documents, kind="stable")]
         scores = verdicts.sentence_scores(sentences, self.vocabulary, Runtime(directory / TFLITE))
         lengths = np.array([len(sentence) for sentence in sentences])
-        by_length = {size: run_scores(scores, lengths, size) for size in CALIBRATED_LENGTHS}
+        by_length = {
+            size: verdicts.run_scores(scores, lengths, size) for size in CALIBRATED_LENGTHS
+        }
         if not by_length[CALIBRATED_LENGTHS[0]]:
             by_length = {1: scores.tolist()}
         return described | {"thresholds": Thresholds.calibrate(by_length).to_json()}
-
-    @staticmethod
-    def export_saved_model(folder: ModelFolder, directory: Path) -> None:
-        text_saved_model(load_model(folder), directory)
 
 
 def encode(
@@ -183,17 +182,11 @@ def common_words(texts: Iterable[str]) -> list[str]:
     return list(Vocabulary.from_sentences(texts, prose.COMMON_WORDS + 2).tokens[2:])
 
 
-def run_scores(scores: np.ndarray, lengths: np.ndarray, size: int) -> list[float]:
-    """The document score of each run of `size` consecutive sentences."""
-    runs = (slice(start, start + size) for start in range(0, len(scores) - size + 1, size))
-    return [verdicts.document_score(scores[run], lengths[run]) for run in runs]
-
-
 def save_for_scan(
     model: keras.Model, vocabulary: Vocabulary, common: Sequence[str], directory: Path
 ) -> dict[str, Any]:
     """Write the TFLite file and the word lists, and return their part of the configuration."""
-    (directory / TFLITE).write_bytes(text_tflite(model, int8=vocabulary.word_pieces))
+    (directory / TFLITE).write_bytes(tflite(model, scan_precision(model.name)))
     vocabulary.save(directory)
     (directory / verdicts.COMMON_WORDS_FILE).write_bytes("\n".join([*common, ""]).encode())
     return {

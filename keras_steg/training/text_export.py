@@ -5,34 +5,45 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 
+from keras_steg.detect.folder import ModelFolder
 from keras_steg.layers.bilstm import BiLSTM
 from keras_steg.layers.fused_embedding import FusedEmbedding
+from keras_steg.text.vocabulary import Vocabulary
 from keras_steg.training.convert import to_tflite, write_saved_model
 
 SHAPE = (None, None)
 # What an interpreter allocates until it is resized: room for any sentence that `scan` makes.
 DEFAULT_SHAPE = (1, 64)
+_SENTENCES = (
+    "the harbour was empty by the time that we had found our tickets",
+    "i think it is a good movie and i think it is a good movie",
+    "a man is on a table with a of people in the",
+    "see you there",
+)
 
 
-def text_tflite(model: keras.Model, int8: bool = False) -> bytes:
-    """Weights become float16, or int8 with activations quantised a token at a time."""
-    import tensorflow as tf
+def tflite(model: keras.Model, precision: str) -> bytes:
     from ai_edge_litert.schema_py_generated import Model
 
-    def configure(converter: Any) -> None:
-        converter.optimizations = [tf.lite.Optimize.DEFAULT]
-        converter.target_spec.supported_types = [] if int8 else [tf.float16]
-
-    serving = _for_serving(model)
-    content = bytearray(to_tflite(serving, SHAPE, "int32", configure=configure))
+    content = bytearray(to_tflite(_for_serving(model), SHAPE, "int32", precision))
     graph = Model.GetRootAs(content).Subgraphs(0)
     graph.Tensors(graph.Inputs(0)).ShapeAsNumpy()[:] = DEFAULT_SHAPE
     return bytes(content)
 
 
-def text_saved_model(model: keras.Model, directory: Path) -> None:
+def saved_model(model: keras.Model, directory: Path) -> None:
     write_saved_model(_for_serving(model), directory, SHAPE, "int32")
+
+
+def probes(folder: ModelFolder) -> np.ndarray:
+    """Inputs to check an export with."""
+    vocabulary, ids = Vocabulary.load(folder.path), np.zeros((len(_SENTENCES), 64), np.int32)
+    for row, sentence in zip(ids, _SENTENCES, strict=True):
+        found = vocabulary.encode(sentence.split())
+        row[: len(found)] = found
+    return ids
 
 
 def _for_serving(model: keras.Model) -> keras.Model:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import nullcontext
 from dataclasses import asdict
 from inspect import signature
 from pathlib import Path
@@ -15,9 +16,11 @@ from keras_steg.files import atomic_folder, require_vacant, write_json
 from keras_steg.models.registry import FEATURE_MODELS, builder, kind_of
 from keras_steg.models.teacher import PAPER_TEACHER, load_teacher
 from keras_steg.models.weights import load_model
+from keras_steg.training.devices import all_devices
 from keras_steg.training.discriminants import solve_task
 from keras_steg.training.fit import STATE, fit
 from keras_steg.training.metrics import summarise
+from keras_steg.training.plots import write_plots
 from keras_steg.training.precision import dtype_policy, fastest_policy
 from keras_steg.training.task import Source, task_class
 
@@ -67,22 +70,23 @@ def train(
     }
     _claim(checkpoints, settings)
 
-    with dtype_policy(fastest_policy()):
-        model = load_model(start) if start else build(**arguments)
-    if architecture in FEATURE_MODELS:
-        history = solve_task(model, task, epochs, seed)
-    else:
-        fitted = task.prepare(model, fresh=start is None) or model
-        if teacher:
-            _teach(model, task, teacher, epochs, checkpoints)
-        history = fit(
-            fitted,
-            lambda epoch: task.batches("train", epoch),
-            task.batches("validation"),
-            checkpoints,
-            epochs,
-            seconds=None if minutes is None else 60 * minutes,
-        ).history
+    with nullcontext() if architecture in FEATURE_MODELS else all_devices():
+        with dtype_policy(fastest_policy()):
+            model = load_model(start) if start else build(**arguments)
+        if architecture in FEATURE_MODELS:
+            history = solve_task(model, task, epochs, seed)
+        else:
+            fitted = task.prepare(model, fresh=start is None) or model
+            if teacher:
+                _teach(model, task, teacher, epochs, checkpoints)
+            history = fit(
+                fitted,
+                lambda epoch: task.batches("train", epoch),
+                task.batches("validation"),
+                checkpoints,
+                epochs,
+                seconds=None if minutes is None else 60 * minutes,
+            ).history
 
     with dtype_policy("float32"):
         final = build(**arguments)
@@ -98,6 +102,7 @@ def train(
             **task.save(final, directory),
             training={"seed": seed, "history": history},
         )
+        write_plots(directory, history, task.scores(final, "validation"), "validation")
     shutil.rmtree(checkpoints)
     return ModelFolder.open(out)
 
@@ -121,9 +126,14 @@ def _claim(checkpoints: Path, settings: dict[str, Any]) -> None:
     write_json(record, settings)
 
 
-def evaluate(model: str | Path, source: Source, seed: int = 0) -> dict[str, Any]:
-    """Metrics on a set's test split, or on all of the user's own files."""
+def evaluate(
+    model: str | Path, source: Source, seed: int = 0, plots: Path | None = None
+) -> dict[str, Any]:
+    """Metrics on a set's test split, or on all of the user's own files. `plots` is a folder."""
     folder = ModelFolder.open(model)
     task = task_class(folder.kind)(folder.architecture, source, seed, None, folder, test_only=True)
     tflite_only = folder.kind == "text" and not (folder.path / WEIGHTS).exists()
-    return summarise(task.scores(None if tflite_only else load_model(folder), "test"))
+    scores = task.scores(None if tflite_only else load_model(folder), "test")
+    if plots:
+        write_plots(plots, folder.config.get("training", {}).get("history", []), scores, "test")
+    return summarise(scores)

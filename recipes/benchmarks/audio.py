@@ -11,7 +11,7 @@ from typing import Any
 import av
 import numpy as np
 
-from keras_steg.aac.encode import Encoding, decode, encode
+from keras_steg.aac.encode import Encoding, chords, decode, encode
 from keras_steg.aac.stream import Stream, read_qmdct
 from keras_steg.stego.audio import embed_file, scheme_named
 
@@ -37,10 +37,7 @@ def _row(job: str, unit: str, work: float, seconds: list[float], baseline: str) 
 @contextmanager
 def _files(recording: Path | None) -> Iterator[dict[str, Path]]:
     """Ten seconds of the recording (or of noisy chords) at 128 kbit/s, and five minutes of that."""
-    rng, clock = np.random.default_rng(0), np.arange(441_000)[:, None, None] / 44100
-    chords = np.sin(2 * np.pi * clock * rng.uniform(80, 3000, (2, 6))).sum(axis=-1)
-    made = (3000 * (chords + 0.05 * rng.normal(size=chords.shape))).astype(np.int16)
-    clip = encode(decode(recording, Encoding(), 0, 10) if recording else made, Encoding())
+    clip = encode(decode(recording, Encoding(), 0, 10) if recording else chords(10), Encoding())
     with TemporaryDirectory() as directory:
         files = {}
         for length, data in (("10 s", clip), ("5 min", clip * 30)):

@@ -41,12 +41,13 @@ SEED = 0
 SHARES = {"train": 0.33, "validation": 0.03, "calibration": 0.32, "test": 0.32}
 SECONDS, LONG_SECONDS = 10.0, 300.0
 UNSEEN_ENCODER = "voaacenc"
+REMIXES = "remixes.json"
 DESCRIPTION = "clips of music, effects and speech from Debian 12 packages (audio_corpus.py)"
 
 
 @dataclass(frozen=True)
 class Clip:
-    """`role` is `standard` (128 kbit/s, 44.1 kHz, stereo), `varied`, `unseen` or `long`."""
+    """`role` is `standard` (128 kbit/s, 44.1 kHz, stereo), `varied`, `unseen`, `long`, `remix`."""
 
     file: str
     recording: str
@@ -56,14 +57,11 @@ class Clip:
     encoder: str
     settings: str
 
-    @property
-    def tunes_head(self) -> bool:
-        """A third of the training clips tune CarrierNet's head, and the rest fit its census."""
-        return self.split == "train" and zlib.crc32(self.file.encode()) % 3 == 0
-
 
 def read_index(corpus: Path) -> list[Clip]:
-    return [Clip(**row) for row in json.loads((corpus / "index.json").read_bytes())]
+    """The clips, and the remixes if `audio_remix` has made any."""
+    lists = [corpus / "index.json", *corpus.glob(REMIXES)]
+    return [Clip(**row) for path in lists for row in json.loads(path.read_bytes())]
 
 
 def varied_encoding(rng: np.random.Generator, encoder: str, speech: bool) -> Encoding:

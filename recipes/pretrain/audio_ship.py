@@ -9,17 +9,17 @@ from pathlib import Path
 
 import keras
 
-from keras_steg.detect.folder import WEIGHTS, write_config
+from keras_steg.detect.folder import write_config
 from keras_steg.features.grid import SCHEMES
-from keras_steg.models.registry import builder
 from keras_steg.training import carrier
 from keras_steg.training.audio_folder import calibrate, write_model
 
 from ..provenance import RESULTS
 from .audio_corpus import SEED, read_index
-from .audio_evidence import Table, read_evidence
+from .audio_evidence import Table, read_evidence, trained
+from .audio_train import ARGUMENTS
 
-VERSION = "1"
+VERSION = "2"
 HEAD_STEPS = 600  # longer, and the head learns the training recordings by heart
 
 
@@ -35,8 +35,7 @@ def stretches(evidence: Table, files: set[str]) -> list[carrier.Stretch]:
 
 def ship(architecture: str, corpus: Path, work: Path, folder: Path) -> None:
     keras.utils.set_random_seed(SEED)
-    model, evidence = builder(architecture)(), read_evidence(work, architecture)
-    model.load_weights(work / architecture / WEIGHTS)
+    model, evidence = trained(architecture, work), read_evidence(work, architecture)
     files = {
         split: {clip.file for clip in read_index(corpus) if clip.split == split}
         for split in ("train", "calibration")
@@ -54,7 +53,7 @@ def ship(architecture: str, corpus: Path, work: Path, folder: Path) -> None:
         version=VERSION,
         kind="audio",
         architecture=architecture,
-        arguments={},
+        arguments=ARGUMENTS[architecture],
         **config,
         thresholds=calibrate(scorer, covers).to_json(),
     )

@@ -33,13 +33,15 @@ from .audio_conditions import PAPER_SCHEMES, random_rate, training_example
 from .audio_corpus import DESCRIPTION, SEED, read_index
 from .audio_stem import build_saturating, fold
 
+# CarrierNet is as large as scanning at 200 times real time on two cores allows.
+ARGUMENTS: dict[str, Any] = {"larxnet": {}, "carrier_net": {"width": 48, "gates": 32}}
 BUILDERS: dict[str, Callable[..., keras.Model]] = {
     "larxnet": build_saturating,
-    "carrier_net": build_carrier_net,
+    "carrier_net": partial(build_carrier_net, **ARGUMENTS["carrier_net"]),
 }
 PEAK_RATE = 3e-3
 CROPS = {"larxnet": (10, 1024, 1), "carrier_net": (12, 128, 16)}
-SCHEME_SHARES = (0.17, 0.4, 0.28, 0.03, 0.12)  # the hardest of the paper's schemes gets the most
+SCHEME_SHARES = (0.19, 0.33, 0.33, 0.03, 0.12)  # the hardest of the paper's schemes get the most
 
 
 def example(
@@ -125,15 +127,12 @@ def train(architecture: str, corpus: Path, work: Path, minutes: float) -> None:
         history += rows
     final = BUILDERS[architecture]()
     final.set_weights(weights)
+    clips = [corpus / clip.file for clip in read_index(corpus) if clip.split == "train"]
     if architecture == "larxnet":
-        clips = [corpus / clip.file for clip in read_index(corpus) if clip.split == "train"][::60]
         rng, library = np.random.default_rng(SEED), Library()
-        units = [example(architecture, library, clip, 1.0, rng).cover for clip in clips]
+        units = [example(architecture, library, clip, 1.0, rng).cover for clip in clips[::200]]
         final = fold(final, np.stack([view_of(architecture)(unit) for unit in units]))
     else:
-        clips = [
-            corpus / c.file for c in read_index(corpus) if c.split == "train" and not c.tunes_head
-        ]
         carrier.fit_census(final, (Stream.open(clip).parse() for clip in clips))
     save_weights(final, work / architecture)
     record(

@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 
 from keras_steg.files import atomic_folder
-from keras_steg.text.documents import read_text
+from keras_steg.text.files import read_text
 
 # Of a longer work, training takes this many characters, so that no one author dominates.
 LONGEST_WORK = 700_000

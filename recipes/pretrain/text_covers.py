@@ -10,10 +10,10 @@ from keras_steg.data.corpora import lot, split_of
 from keras_steg.detect import text as verdicts
 from keras_steg.detect.folder import TFLITE
 from keras_steg.detect.runtime import Runtime
+from keras_steg.detect.text_reading import Block, Reading
 from keras_steg.text.documents import read_documents
 from keras_steg.text.normalise import normalise
 from keras_steg.text.sentences import split_sentences
-from keras_steg.training.text import run_scores
 
 from .text_pool import corpus_file
 
@@ -33,7 +33,7 @@ class Scored:
     lengths: np.ndarray
 
     def runs(self, size: int) -> list[float]:
-        return run_scores(self.scores, self.lengths, size)
+        return verdicts.run_scores(self.scores, self.lengths, size)
 
 
 def genres(work: Path, split: str) -> Iterator[tuple[str, list[str]]]:
@@ -60,10 +60,10 @@ def scored_genres(work: Path, split: str, model: Path) -> dict[str, list[Scored]
         for text in texts:
             if sum(map(len, documents)) >= SENTENCES_A_GENRE:
                 break
-            reading = verdicts.examine(verdicts.Document.from_text(text), common)
+            reading = Reading(common)
+            kept = [s.words for s in reading.sentences([Block.from_text(text)]) if s.distinct]
             if not reading.reason:
-                kept = reading.distinct[:SENTENCES_A_DOCUMENT]
-                documents.append([reading.readable[index] for index in kept])
+                documents.append(kept[:SENTENCES_A_DOCUMENT])
         sentences = [words for document in documents for words in document]
         ends = np.cumsum([len(document) for document in documents])[:-1]
         scores = np.split(verdicts.sentence_scores(sentences, vocabulary, runtime), ends)

@@ -115,8 +115,9 @@ def main() -> None:
 @main.command()
 @click.argument("work", type=click.Path(exists=True, path_type=Path))
 def vectors(work: Path) -> None:
-    """Write BiLSTM-SDC's vocabulary and word2vec table, from the training covers."""
-    corpora = (split_corpus(read_sentences(corpus_file(work, name))) for name in CORPORA)
+    """Write BiLSTM-SDC's vocabulary and word2vec table, from the corpora that WORK has."""
+    names = [name for name in CORPORA if any(work.glob(f"corpora/{name}.*"))]
+    corpora = (split_corpus(read_sentences(corpus_file(work, name))) for name in names)
     texts = [text for corpus in corpora for text in corpus["train"].texts]
     texts = [texts[index] for index in np.random.default_rng(0).permutation(len(texts))]
     vocabulary = Vocabulary.from_sentences(texts, VOCAB_SIZE)

@@ -16,7 +16,7 @@ from ..provenance import record
 from .text_fit import MAX_TOKENS, starting_point, train_for, trainer
 from .text_pool import outside_sets
 
-CHECKPOINTS = 2
+CHECKPOINTS = 6
 
 
 def split(sides: list[list[str]]) -> dict[str, tuple[list[str], np.ndarray]]:
@@ -37,7 +37,7 @@ def split(sides: list[list[str]]) -> dict[str, tuple[list[str], np.ndarray]]:
 def main(work: Path, out: Path, start: str, **settings: Any) -> None:
     """The checkpoint with the best validation accuracy is tested."""
     keras.utils.set_random_seed(0)
-    model, vocabulary, run = starting_point(work, start, dropout=0.0)
+    model, vocabulary, run = starting_point(work, start, dropout=0.5 if start == "word2vec" else 0.1)
     model = trainer(model)
     model.optimizer.build(model.trainable_variables)
     first, results = model.get_weights(), {}

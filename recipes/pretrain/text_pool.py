@@ -17,7 +17,8 @@ import numpy as np
 from keras_steg.data.corpora import split_corpus
 from keras_steg.data.text_sets import read_text_set
 from keras_steg.files import atomic_file
-from keras_steg.text.documents import read_sentences, read_text
+from keras_steg.text.documents import read_sentences
+from keras_steg.text.files import read_text
 from keras_steg.text.normalise import normalise
 from keras_steg.text.sentences import MAX_WORDS
 from keras_steg.text.vocabulary import Vocabulary

@@ -12,7 +12,7 @@ from .results import Measured, Results, published
 from .tables import LEGEND, NOT_RUN, at_chance, markdown, means, mismatches, tables
 
 CLOSE = 2.0  # points of accuracy within which a mean counts as reproduced
-RISING = 1.0  # points of validation accuracy
+DOUBLINGS = 3
 PLOTS = "plots"
 COMPARED = ("larxnet-table2", "larxnet-table3", "bilstm-sdc-table2", "bilstm-sdc-table3")
 
@@ -28,7 +28,8 @@ SUMMARY = f"""## What reproduced
 
 The difference is our mean accuracy minus the paper's, in points, over the cells that were run. The
 late gain is how far the second half of training raised the best validation accuracy, on average.
-At {RISING:g} point or more, a longer run should narrow a gap."""
+More training is unlikely to close a gap of over {DOUBLINGS} times that: even {2**DOUBLINGS} times the
+budget would not, if each doubling gained as much as the last."""
 DATA = """## Data
 
 Audio intervals are over recordings, and text intervals over documents. Every unit of a test clip is
@@ -42,8 +43,11 @@ def _finding(found: Sequence[Measured], difference: float, gain: float | None) -
         return "above the paper"
     if all(one.undertrained for one in found):
         return "**did not reproduce**: undertrained"
-    trend = "" if gain is None else ", still improving" if gain >= RISING else ", levelled off"
-    return f"**did not reproduce**{trend}"
+    if gain is None:
+        return "**did not reproduce**"
+    if gain * DOUBLINGS >= -difference:
+        return "**did not reproduce**; more training may close the gap"
+    return "**did not reproduce**; more training is unlikely to close the gap"
 
 
 def _summary(results: Results) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
-from keras_steg.files import atomic_file
+from keras_steg.training.plots import save_figure
 
 from ..runner.experiment import Figure
 from ..runner.grid import AUDIO_RATES, MODELS, TEXT_RATES, Data
@@ -28,11 +28,6 @@ def _panels(titles: Sequence[str], heading: str) -> tuple[Canvas, dict[str, Any]
         panel.set_title(title, fontsize=10)
         panel.grid(alpha=0.3)
     return canvas, axes
-
-
-def _save(canvas: Canvas, path: Path) -> None:
-    with atomic_file(path) as scratch:
-        canvas.savefig(scratch, dpi=80, metadata={"Software": None})
 
 
 def _series(panel: Any, x: Sequence[float], found: Sequence[Measured | None], colour: str) -> None:
@@ -67,7 +62,7 @@ def plot_accuracy(results: Results, figure: Figure, path: Path) -> None:
         Line2D([], [], color="k", label="the paper's", **_PAPER),
     ]
     canvas.legend(handles=keys, loc="outside lower center", ncols=4, fontsize=8, frameon=False)
-    _save(canvas, path)
+    save_figure(canvas, path)
 
 
 def _colour(data: Data) -> str:
@@ -87,4 +82,4 @@ def plot_curves(found: Sequence[Measured], path: Path) -> None:
         panel.set_xlabel(f"thousands of {'sentences' if one.data.corpus else 'units'} in this cell")
         panel.set_ylabel("validation accuracy, %")
         panel.legend(fontsize=7)
-    _save(canvas, path)
+    save_figure(canvas, path)

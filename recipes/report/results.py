@@ -12,6 +12,7 @@ from ..runner.grid import MODELS, Data
 from ..runner.presets import Preset
 
 NEAR_CHANCE = 0.55
+CLIMBING = 5.0  # points of late gain
 
 
 @cache
@@ -71,8 +72,11 @@ class Measured:
 
     @property
     def undertrained(self) -> bool:
-        """A network at chance has not been shown to fail: the budget ended before it learnt."""
-        return self.at_chance and self.is_network
+        """Its budget ended before it had learnt, so it has not been shown to fail."""
+        if not self.is_network:
+            return False
+        unfitted = self.curve("accuracy")[-1] < 100 * NEAR_CHANCE
+        return self.at_chance or unfitted or self.late_gain >= CLIMBING
 
     @property
     def diagnosis(self) -> str:

@@ -6,13 +6,14 @@ from statistics import fmean
 
 from ..runner.experiment import Experiment
 from ..runner.grid import MODELS, Data
-from .results import Measured, Results, paper, published
+from .results import CLIMBING, Measured, Results, paper, published
 
 NOT_RUN = "not run"
 LEGEND = (
     "Each entry is in % and reads **ours** (95% interval) / the paper's. "
-    '"Not run" cells have no result yet. A network at chance is marked as undertrained: '
-    "it has not been beaten, its budget ended before it learnt."
+    '"Not run" cells have no result yet. A network is marked as undertrained if it ended at '
+    f"chance, in testing or in training, or gained {CLIMBING:g} points or more in the second half of "
+    "its training. It has not been beaten: its budget ended before it had learnt."
 )
 
 

@@ -25,7 +25,7 @@ from keras_steg.training.metrics import Scores
 
 from .cell import Cell, digest
 from .presets import Preset
-from .sources import Origin
+from .sources import Origin, claim
 from .toy_data import write_recordings
 
 REMEMBERED = 20_000  # covers whose features stay in memory
@@ -44,8 +44,8 @@ class Clips:
 def prepare_clips(preset: Preset, origin: Origin) -> Clips:
     covers = preset.covers
     folder = origin.folder / f"covers-{digest([covers.encoder, covers.seconds, covers.clips])}"
-    if not folder.exists():
-        with TemporaryDirectory() as scratch:
+    with claim(folder), TemporaryDirectory() as scratch:
+        if not folder.exists():
             recordings = Path(scratch) if preset.toy else origin.require_path()
             if preset.toy:
                 write_recordings(recordings, covers.seconds)

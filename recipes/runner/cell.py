@@ -70,6 +70,10 @@ class Cell:
         higher = [rate for rate in AUDIO_RATES if rate > self.data.rate]
         return replace(self, data=replace(self.data, rate=min(higher))) if higher else None
 
+    @property
+    def first_stage(self) -> "Cell":
+        return self.parent.first_stage if self.parent else self
+
     def path(self, out: Path) -> Path:
         return out / self.preset.name / f"{self.key}.json"
 

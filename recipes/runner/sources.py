@@ -7,15 +7,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from keras_steg.data.audio_set import RECORDINGS
 from keras_steg.errors import InputError
-from keras_steg.files import write_json
+from keras_steg.files import sha256_of, write_json
 
 from .cell import Cell
 from .grid import Data
 from .presets import Preset
 
 TOY_SOURCES = {"recordings": "synthetic notes", "news": "gensim's Lee corpus"}
+
+
+def claim(path: Path) -> FileLock:
+    """One process at a time makes `path`. A process that dies lets go."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(path.with_name(f".{path.name}.lock"))
 
 
 @dataclass(frozen=True)
@@ -83,8 +91,7 @@ class Places:
 def _identify(path: Path, data: Data) -> dict[str, Any]:
     """A corpus goes by its bytes. Recordings go by their sizes, which is quick for any number."""
     if data.corpus:
-        with path.open("rb") as file:
-            return {"parts": [path.name], "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+        return {"parts": [path.name], "sha256": sha256_of(path)}
     files = [p for p in path.rglob("*") if p.suffix.lower() in RECORDINGS and p.is_file()]
     if not files:
         raise InputError(f"holds no audio files ({' '.join(sorted(RECORDINGS))})", path)

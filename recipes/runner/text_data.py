@@ -19,7 +19,7 @@ from keras_steg.training.text_language_model import train_language_model
 from . import toy_data
 from .cell import Cell, digest
 from .presets import Generator
-from .sources import Origin
+from .sources import Origin, claim
 
 _documents = lru_cache(maxsize=1)(read_sentences)
 
@@ -40,12 +40,14 @@ def open_task(cell: Cell, origin: Origin) -> tuple[TextTask, dict[str, Any]]:
     preset, data = cell.preset, cell.data
     sets = origin.folder / f"sets-{digest(cell.text_settings)}"
     folder, writer = sets / data.name, sets / "language_model"
-    if not folder.exists():
-        corpus = toy_data.corpus() if preset.toy else origin.require_path()
-        if not writer.exists():
-            _train_generator(corpus, preset.text_sets.generators[data.source], writer)
-        model, sizes = LanguageModel.load(writer), preset.text_sets.sizes
-        make_text_set(_documents(corpus), model, folder, data.scheme, int(data.rate), sizes)
+    with claim(folder):
+        if not folder.exists():
+            corpus = toy_data.corpus() if preset.toy else origin.require_path()
+            with claim(writer):
+                if not writer.exists():
+                    _train_generator(corpus, preset.text_sets.generators[data.source], writer)
+            model, sizes = LanguageModel.load(writer), preset.text_sets.sizes
+            make_text_set(_documents(corpus), model, folder, data.scheme, int(data.rate), sizes)
     source = Source(folder, vectors=Path(preset.text.vectors) if preset.text.vectors else None)
     task = TextTask(cell.variant.architecture, source, cell.seed, preset.text.batch_size)
     header = json.loads((folder / HEADER).read_bytes())

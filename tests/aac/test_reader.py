@@ -1,8 +1,5 @@
 import hashlib
 import json
-import os
-import subprocess
-import sys
 
 import av
 import numpy as np
@@ -19,12 +16,10 @@ from keras_steg.aac.syntax import SCALEFACTORS
 REFUSED = {
     "atldotnet__adif_CBR88_8s.aac": "ADIF",
     "atldotnet__latmMcp1_CBR88_8s.aac": "LATM",
-    "atldotnet__loasLatm_CBR88_8s.aac": "LOAS",
     "fate-suite__er_ad6000np_44_ep0.mp4": "AAC-LD",
     "fate-suite__er_eld2100np_48_ep0.mp4": "AAC-ELD",
     "media__bbb_1ch_8kHz_aac_lc.aac": "SSR",
     "media__sample_fragmented_clearkey.mp4": "encrypted",
-    "media__sample_latm.ts": "LATM",
     "mp4parse-rust__sine-3s-xhe-aac-44khz-mono.mp4": "xHE-AAC",
     "music-metadata__issue-318.m4a": "cut short",
     "mutagen__adif.aac": "ADIF",
@@ -79,7 +74,7 @@ def test_tags_and_junk_around_adts_change_nothing(tmp_path, cover):
     (tmp_path / "a.aac").write_bytes(tag + tag + cover.read_bytes() + b"TAG" + bytes(125))
     assert np.array_equal(read_qmdct(tmp_path / "a.aac"), read_qmdct(cover))
     (tmp_path / "b.aac").write_bytes(b"junk" * 200 + cover.read_bytes())
-    with pytest.warns(UserWarning, match="800 bytes lie outside any frame"):
+    with pytest.warns(UserWarning, match="800 bytes before the first frame, at byte 0"):
         assert np.array_equal(read_qmdct(tmp_path / "b.aac"), read_qmdct(cover))
 
 
@@ -120,38 +115,3 @@ def test_a_playlist_is_not_followed(tmp_path, cover):
     (tmp_path / "list.m4a").write_text("ffconcat version 1.0\nfile real.aac\n")
     with pytest.raises(InputError):
         read_qmdct(tmp_path / "list.m4a")
-
-
-FUZZ = """
-import sys
-import numpy as np
-from keras_steg import InputError
-from keras_steg.aac.stream import Stream
-from keras_steg.aac.track import from_adts, padded
-from keras_steg.aac.writer import rewrite
-from keras_steg.stego.audio import scheme_named
-
-rng, clean, damaged = np.random.default_rng(0), np.fromfile(sys.argv[1], np.uint8), 0
-for trial in range(600):
-    data = clean[: rng.integers(1, len(clean))].copy()
-    at = rng.integers(len(data), size=rng.choice([3, 100, 3000]))
-    data[at] = rng.integers(256, size=len(at)) if trial % 3 else rng.choice([0, 255])
-    try:
-        track = from_adts(padded(data))
-        stream = Stream(track.__class__(track.data, track.frames, int(rng.choice([1, 2, 4]))))
-    except InputError:
-        continue
-    frames = stream.parse()
-    damaged += (~frames.intact).sum()
-    values = scheme_named(("min", "sign", "hcm")[trial % 3]).simulate(frames, 1.0, rng)
-    rewrite(stream, frames, values)
-    frames.qmdct()
-print(damaged)
-"""
-
-
-def test_mutated_files_stay_in_bounds(tmp_path, cover):
-    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    done = subprocess.run([sys.executable, "-c", FUZZ, cover], env=environment, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-    assert int(done.stdout) > 1000

@@ -42,7 +42,7 @@ def test_reencoding_real_files_gives_the_same_bits(shared):
             count += 1
         except InputError:
             continue
-    assert count == 41
+    assert count == 43
 
 
 @pytest.mark.skipif(not shutil.which("fdkaac"), reason="needs fdkaac")

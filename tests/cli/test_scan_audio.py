@@ -69,7 +69,10 @@ def test_damage_and_appended_bytes_are_noted(tmp_path, cover):
     (tmp_path / "b.aac").write_bytes(cover.read_bytes() + b"a hidden archive" * 100)
     cut, longer = (keras_steg.scan(tmp_path / name) for name in ("a.aac", "b.aac"))
     assert 0.99 < cut.analysed < 1 and "1 damaged" in cut.notes[0]
-    assert longer.analysed == 1 and "1600 bytes" in longer.notes[0]
+    assert (
+        longer.analysed == 1
+        and f"1600 bytes after the last frame, at byte {cover.stat().st_size}" in longer.notes[0]
+    )
 
 
 def test_folders_statuses_and_skipping(tmp_path, cli, clip, music):

@@ -14,7 +14,7 @@ from gensim.test.utils import datapath
 import keras_steg
 from keras_steg.detect.folder import TFLITE, ModelFolder
 from keras_steg.detect.scan import Scanner
-from keras_steg.detect.text import MAX_BYTES, log_odds, word_lists
+from keras_steg.detect.text import log_odds, word_lists
 from keras_steg.text.normalise import words
 from keras_steg.text.sentences import split_sentences
 
@@ -94,7 +94,8 @@ def test_a_text_column_is_judged(cli, examples, tmp_path):
 def test_one_endless_sentence_is_judged_and_a_huge_file_refused(scanner, examples, tmp_path):
     endless = (examples / "text" / "stego.txt").read_bytes().replace(b"\n", b" ")
     assert scan_bytes(scanner, tmp_path, endless).verdict == "stego"
-    assert "16 MiB" in scan_bytes(scanner, tmp_path, b"a " * MAX_BYTES).reason
+    bomb = gzip.compress(b"a " * (1 << 20)) * 129
+    assert "256 MiB" in scan_bytes(scanner, tmp_path, bomb).reason
 
 
 def test_unseen_news_is_clean(scanner, tmp_path):

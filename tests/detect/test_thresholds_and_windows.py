@@ -36,16 +36,15 @@ def test_marks_ignore_noise_and_find_separate_ranges():
 
 
 def test_chunking_does_not_change_the_evidence(cover, monkeypatch):
-    def evidence():
+    def evidence(parts):
         def network(units):
             return (np.array([[1, abs(unit).sum(), 0]]) for unit in units)
 
-        return audio_evidence.gather(
-            audio_evidence.chunks(Stream.open(cover)), qmdct_matrix, network
-        )
+        return audio_evidence.gather(parts, qmdct_matrix, network)
 
-    whole = evidence()
-    assert len(whole) == -(-len(Stream.open(cover)) // 25)
-    for size in (1, 2, 5):
+    whole = evidence([frames := Stream.open(cover).parse()])
+    assert len(whole) == -(-len(frames) // 25)
+    for size, step in ((1, 7), (2, 25), (2, 60), (5, 200)):
         monkeypatch.setattr(audio_evidence, "_CHUNK_UNITS", size)
-        assert np.array_equal(evidence(), whole)
+        stretches = ((at, frames[at : at + step]) for at in range(0, len(frames), step))
+        assert np.array_equal(evidence(part for _, part in audio_evidence.chunks(stretches)), whole)

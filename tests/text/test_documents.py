@@ -4,7 +4,8 @@ import json
 import pytest
 
 from keras_steg.errors import InputError, WrongKindError
-from keras_steg.text.documents import read_documents, read_sentences, read_text
+from keras_steg.text.documents import read_documents, read_sentences
+from keras_steg.text.files import read_text
 
 TEXT = "The café wasn\u2019t open \u2014 \u201cnaïve\u201d, she said.\nWe walked home.\n"
 ROWS = [["a first one"], ["second with a comma"]]

@@ -16,7 +16,7 @@ from keras_steg.errors import InputError
 from keras_steg.models.text_encoder import Encoder
 from keras_steg.text.language_model import LanguageModel
 from keras_steg.text.vocabulary import Vocabulary
-from keras_steg.training.text_export import text_tflite
+from keras_steg.training.text_export import tflite
 
 IDS = np.array([[5, 9, 2, 7, 3], [4, 8, 0, 0, 0], [0, 0, 0, 0, 0]], np.int32)
 
@@ -149,5 +149,5 @@ def test_a_bert_checkpoint_fills_the_encoder_and_exports(tmp_path):
     table = model.get_layer("embedding").get_weights()[0]
     assert np.array_equal(table[5], tensors["bert.embeddings.word_embeddings.weight"][7])
     model.get_layer("classes").kernel.assign(rng.normal(0, 0.3, (8, 2)))
-    (tmp_path / "m.tflite").write_bytes(text_tflite(model, int8=True))
+    (tmp_path / "m.tflite").write_bytes(tflite(model, "int8"))
     np.testing.assert_allclose(Runtime(tmp_path / "m.tflite")(IDS), predictions(model), atol=0.02)

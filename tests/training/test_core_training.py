@@ -2,6 +2,7 @@ import keras
 import numpy as np
 import pytest
 
+from keras_steg import InputError
 from keras_steg.training.fit import compile_model, fit
 from keras_steg.training.metrics import Scores, share, summarise
 
@@ -64,3 +65,12 @@ def test_summary():
     assert found["accuracy"] == 0.85 and found["precision"] == pytest.approx(80 / 90)
     assert found["detection_at_1pct_false_alarms"] == 0.8
     assert found["auc"] == pytest.approx(0.2 * 0.9 + 0.8 * 0.99)
+
+
+def test_a_run_that_diverges_says_so(tmp_path):
+    def spoilt(epoch):
+        (points := Points(epoch)).x[:] = np.nan
+        return points
+
+    with pytest.raises(InputError, match="diverged in epoch 1"):
+        run(tmp_path, spoilt)

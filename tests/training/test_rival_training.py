@@ -20,7 +20,7 @@ from keras_steg.training.convert import to_tflite
 from keras_steg.training.distil import Lessons, distil, distillation_loss
 from keras_steg.training.task import Source
 from keras_steg.training.text import TextTask
-from keras_steg.training.text_export import text_tflite
+from keras_steg.training.text_export import tflite
 
 WORDS = "red green blue black white brown cats dogs birds fish sleep run swim fly eat".split()  # noqa: SIM905
 NARROW = {"embedding_width": 8, "units": 4, "filters": 4}
@@ -65,7 +65,7 @@ def test_the_most_involved_text_rival_converts_for_scan(tmp_path):
     rng = np.random.default_rng(0)
     model.set_weights([rng.normal(0, 0.3, weight.shape) for weight in model.weights])
     ids = np.array([[5, 9, 2, 7], [4, 8, 0, 0]], np.int32)
-    (tmp_path / "model.tflite").write_bytes(text_tflite(model))
+    (tmp_path / "model.tflite").write_bytes(tflite(model, "float16"))
     np.testing.assert_allclose(Runtime(tmp_path / "model.tflite")(ids), model(ids), atol=5e-3)
 
 

@@ -1,0 +1,116 @@
+"""Which sentences of a document a model can judge, a block of text at a time."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from keras_steg.errors import InputError
+from keras_steg.text import prose
+from keras_steg.text.documents import format_of, is_table, read_cells
+from keras_steg.text.files import TextFile
+from keras_steg.text.normalise import words
+from keras_steg.text.sentences import split_sentences
+
+MAX_BYTES = 256 << 20
+MAX_JSON_BYTES = 16 << 20  # a JSON document is parsed whole
+MIN_SENTENCES, MIN_WORDS = 3, 25
+_NUMBER = re.compile(r"\d+")
+
+
+@dataclass(frozen=True)
+class Block:
+    """Sentences as written, or else what the `size` characters are instead of prose."""
+
+    sentences: list[str]
+    layout: str | None = None
+    size: int = 0
+
+    @classmethod
+    def from_text(cls, text: str) -> "Block":
+        layout = prose.layout(text)
+        return cls([] if layout else split_sentences(text), layout, len(text))
+
+
+def read_blocks(path: Path, column: str | None = None) -> Iterable[Block]:
+    """Prose, or the text column of a table, to be read once. A file's faults are raised now."""
+    file = TextFile(path, MAX_JSON_BYTES if format_of(path) == ".json" else MAX_BYTES)
+    if is_table(path):
+        try:
+            deque(read_cells(file, column), maxlen=0)
+            return (Block(split_sentences(cell)) for cell in read_cells(file, column))
+        except InputError:
+            if column is not None:
+                raise
+            if prose.layout(next(file.blocks())):
+                return [Block([], "a table", file.size)]
+    return map(Block.from_text, file.blocks())
+
+
+class Sentence(NamedTuple):
+    """`number` counts from 1. A sentence is not `distinct` if it repeats one, numbers aside."""
+
+    number: int
+    text: str
+    words: list[str]
+    distinct: bool
+
+
+class Reading:
+    """Picks the sentences to score, and at the end says why there is no verdict, if so."""
+
+    def __init__(self, common: Container[str]) -> None:
+        self._common = common
+        self._seen: set[int] = set()
+        self._layouts: Counter[str | None] = Counter()
+        self._familiarity = prose.Familiarity(0, 0, True)
+        self._sentences = self._with_words = self._readable = 0
+        self._words = self._plain_words = self._distinct_words = 0
+
+    def sentences(self, blocks: Iterable[Block]) -> Iterator[Sentence]:
+        for block in blocks:
+            self._layouts[block.layout] += block.size
+            for text in block.sentences:
+                self._sentences += 1
+                if found := self._words_of(text):
+                    key, known = hash(_NUMBER.sub("0", " ".join(found))), len(self._seen)
+                    self._seen.add(key)
+                    self._readable += 1
+                    self._distinct_words += len(found) * (distinct := len(self._seen) > known)
+                    yield Sentence(self._sentences, text, found, distinct)
+
+    def _words_of(self, text: str) -> list[str]:
+        """None for a sentence of numbers, symbols or another language."""
+        found = words(text)
+        self._with_words += any(map(str.isalnum, text))
+        self._words += len(found)
+        if not found or not prose.is_wordy(text):
+            return []
+        familiarity = prose.Familiarity.of(found, self._common)
+        self._plain_words += len(found)
+        self._familiarity = self._familiarity.plus(familiarity)
+        return [] if familiarity.is_below(prose.FAMILIAR_SENTENCE) else found
+
+    @property
+    def analysed(self) -> float:
+        """Blocks that are not prose count by their share of the characters."""
+        other = (self._layouts.total() - self._layouts[None]) / max(self._layouts.total(), 1)
+        return self._readable / self._with_words * (1 - other)
+
+    @property
+    def reason(self) -> str | None:
+        if 2 * self._layouts[None] < self._layouts.total():
+            layout = max(filter(None, self._layouts), key=self._layouts.__getitem__)
+            hint = "; name its text with --column" if layout == "a table" else ""
+            return f"looks like {layout}, not prose{hint}"
+        if 2 * self._plain_words < self._words:
+            return "is mostly numbers or symbols, not prose"
+        if self._familiarity.is_below(prose.FAMILIAR_DOCUMENT):
+            return "is not prose in the language that the model was trained on"
+        if len(self._seen) < MIN_SENTENCES or self._distinct_words < MIN_WORDS:
+            return f"has too little text: it takes {MIN_SENTENCES} sentences and {MIN_WORDS} words"
+        if self._distinct_words < 2.5 * len(self._seen):
+            return "is a list of words, not sentences"
+        return None
