@@ -6,7 +6,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="keras-steg",
-    version="0.1.0",
+    version="0.2.0",
     description="Finds messages hidden in AAC audio and in generated text",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

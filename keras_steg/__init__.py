@@ -9,7 +9,7 @@ from typing import Any
 from keras_steg.errors import InputError, UnsupportedError
 from keras_steg.models.registry import ARCHITECTURES
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "ScanResult": "detect.result",

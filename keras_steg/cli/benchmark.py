@@ -1,5 +1,6 @@
 """`keras-steg benchmark`."""
 
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -12,24 +13,31 @@ from keras_steg.cli import options
 @click.argument("names", nargs=-1)
 @click.option("--audio", type=options.EXISTING, help="A recording to use.  [default: synthetic]")
 @click.option("--text", type=options.EXISTING, help="A corpus to use.  [default: gensim's news]")
+@click.option("--full", is_flag=True, help="Scan 10 hours, 100 MB and 100,000 files; takes long.")
 @click.option("--out", type=options.OUTPUT, help="Also write the figures as JSON.")
 def benchmark(
-    names: tuple[str, ...], audio: Path | None, text: Path | None, out: Path | None
+    names: tuple[str, ...], audio: Path | None, text: Path | None, full: bool, out: Path | None
 ) -> None:
     """Time the main jobs, each beside its baseline. NAMES picks some; a wrong one lists them."""
     options.load_keras()
+    from keras_steg.recipes.benchmarks import commands
+
     inputs = {"audio": audio, "text": text}
     jobs = {
-        name: (job, given)
+        name: partial(job, given)
         for medium, given in inputs.items()
         for name, job in import_module(f"keras_steg.recipes.benchmarks.{medium}").BENCHMARKS.items()
     }
+    for given, more in ((audio, commands.AUDIO), (text, commands.TEXT)):
+        jobs |= {name: partial(job, given, full) for name, job in more.items()}
     if set(names) - set(jobs):
         raise click.UsageError(f"the benchmarks are {', '.join(jobs)}")
     rows = []
-    for job, given in (jobs[name] for name in names or jobs):
-        for row in job(given):
-            line = f"{row['job']}: {row['ours']:,.1f} {row['unit']}"
+    for name in names or jobs:
+        for row in jobs[name]():
+            line = f"{row['job']}: {row['ours']:,.{1 + (row['ours'] < 10)}f} {row['unit']}"
+            if "peak_mb" in row:
+                line += f", in {row['peak_mb']:,.0f} MB"
             if row["baseline"]:
                 row["ratio"] = row["ours"] / row["baseline"]
                 line += f", {row['ratio']:.1f}× {row['baseline_name']} ({row['baseline']:,.1f})"
@@ -40,7 +48,7 @@ def benchmark(
         import_module("keras_steg.recipes.provenance").record(
             out,
             rows,
-            command=" ".join(["keras-steg benchmark", *names, *used]),
+            command=" ".join(["keras-steg benchmark", *names, *used, *["--full"] * full]),
             data=", ".join(path.name if path else f"built-in {m}" for m, path in inputs.items()),
             seed=0,
         )

@@ -54,8 +54,8 @@ def read(path: Path, column: str | None = None) -> list[AudioTrack]:
 
 @lru_cache(maxsize=4)
 def scorer_of(folder: ModelFolder) -> Scorer:
-    has_head = HEAD in folder.config.get("assets", ())
-    return Scorer(folder.config["windows"], folder.run(HEAD) if has_head else None)
+    head = folder.run(HEAD) if HEAD in folder.config.get("assets", ()) else None
+    return Scorer(folder.config["windows"], head, bool(folder.config.get("census_scales")))
 
 
 def sounding_frames(evidence: np.ndarray) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from keras_steg.features.grid import SCHEMES
 
 SEGMENT_UNITS = 4
+HCM_RATE_COLUMNS = [23, 26]  # of the evidence; their ratio is the rate, for our pairing
 _HEAD_BATCH = 1024
 _SWITCH_COST = 0.6  # of marking, in units of a segment that is wholly misjudged
 
@@ -19,10 +20,12 @@ class Scorer:
     Attributes:
         windows: Lengths in units. The whole file is always a window too.
         head: The carrier network's head. Without one, a sum's score is its mean log-odds.
+        census_scales: The evidence has the columns of `features.census.with_scales`.
     """
 
     windows: Sequence[int]
     head: Callable[[np.ndarray], np.ndarray] | None = None
+    census_scales: bool = False
 
     def outputs(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each sum, the log-odds of each scheme against cover, and each scheme's rate."""
@@ -102,5 +105,10 @@ def locate(scorer: Scorer, evidence: np.ndarray) -> Finding:
     for _ in range(2):  # the worst window overstates the rate; the marked segments correct it
         level = float(np.clip(rates[0, scheme], 0.05, 1))
         marked[active] = mark(scorer.outputs(sums[active])[1][:, scheme], level)
-        rates = scorer.outputs(sums[marked].sum(axis=0, keepdims=True))[1]
-    return Finding(scheme, float(np.clip(rates[0, scheme], 0.01, 1)), marked)
+        rates = scorer.outputs(total := sums[marked].sum(axis=0, keepdims=True))[1]
+    rate = rates[0, scheme]
+    if scorer.census_scales and SCHEMES[scheme] == "hcm":
+        # The ratio is the more exact, but falls far short under another pairing.
+        moved, at_rate_1 = total[0, HCM_RATE_COLUMNS]
+        rate = moved / at_rate_1 if moved > 0.65 * rate * at_rate_1 > 0 else rate
+    return Finding(scheme, float(np.clip(rate, 0.01, 1)), marked)

@@ -27,7 +27,7 @@ from keras_steg.parallel import Cluster, ordered_futures
 
 Model = str | os.PathLike[str]
 Examined = tuple[ScanResult, bool]
-_SMALL_BYTES = 1 << 20
+_SMALL_BYTES = 1 << 19
 _OPENING = Lock()
 
 
@@ -125,7 +125,12 @@ class Scanner:
             with _OPENING:
                 folder = self._models.get(kind) or _default_model(kind)
             result = _medium(kind).judge(content, folder, self.false_alarm_rate)
-            known: Any = {"path": path, "kind": kind, "sha256": sha256_of(file), "model": folder.identity}
+            known: Any = {
+                "path": path,
+                "kind": kind,
+                "sha256": sha256_of(file),
+                "model": folder.identity,
+            }
             return replace(result, **known), False
         except InputError as error:
             foreign = isinstance(error, WrongKindError)

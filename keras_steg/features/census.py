@@ -12,8 +12,9 @@ from keras_steg.aac.stream import Frames
 from keras_steg.jit import kernel
 from keras_steg.stego.hcm import Hcm, random_pairing
 
-RIDGES = (2e-6, 2e-5)
-STATISTICS = 4 * len(RIDGES)
+RIDGE = 2e-6
+STATISTICS = 8
+_VARIANCE_SCALE = 1 / 512  # so that the sums come near the others in size
 
 
 @kernel
@@ -48,9 +49,21 @@ def census_weights(counts: np.ndarray) -> np.ndarray:
     """(tokens, `STATISTICS`) from a row of counts for each cover.
 
     A weighted sum of counts, over their total, is about 0 for a cover and the rate for a stego.
+    That holds for the first four columns, which are `_shifts`'s; `with_scales` adds the others.
     """
     shares = counts / (counts.sum(axis=1, keepdims=True) + 2000)
     mean, moments = shares.mean(axis=0), shares.T @ shares / len(shares)
     shifts, floor = _shifts(mean), np.diag(mean + 1e-7) * max(1, 1000 / len(shares))
-    solved = [np.linalg.solve(moments + ridge * floor, shifts) for ridge in RIDGES]
-    return np.hstack([w / ((w * shifts).sum(axis=0) + 1e-12) for w in solved])
+    solved = np.linalg.solve(moments + RIDGE * floor, shifts)
+    return with_scales(solved / ((solved * shifts).sum(axis=0) + 1e-12))
+
+
+def with_scales(weights: np.ndarray) -> np.ndarray:
+    """Add what the three HCM sums of one file are to be measured against.
+
+    That is what our pairing's sum would be at rate 1, which differs between recordings by a third
+    and which embedding leaves alone, and then the sampling variance of each sum.
+    """
+    partners, ours = Hcm().partners, weights[:, 1]
+    at_rate_1 = np.where(partners > 0, (ours + ours[partners]) / 2, ours)
+    return np.column_stack([weights, at_rate_1, np.square(weights[:, 1:]) * _VARIANCE_SCALE])

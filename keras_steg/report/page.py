@@ -81,10 +81,10 @@ def _clock(seconds: float) -> str:
 
 def _timelines(result: ScanResult) -> dict[str, Any]:
     scores = [segment["score"] for segment in result.segments]
-    low, high = min(*scores, 0) - 0.5, max(*scores, result.threshold or 0, 1) + 0.5
+    low, high = min(*scores, 0), max(*scores, result.threshold or 0, 1)
     return {
-        "low": low,
-        "high": high,
+        "low": low - 0.1 * (high - low),
+        "high": high + 0.05 * (high - low),
         "end": max(segment["end"] for segment in result.segments),
         "tracks": {
             track: list(_bars(list(segments)))

@@ -16,7 +16,7 @@ from keras_steg.features.views import view_of
 from keras_steg.layers.grouped_conv import GroupedConv2D
 from keras_steg.stego.audio import scheme_named
 from keras_steg.training.carrier import evidence_model
-from keras_steg.training.convert import to_tflite, write_saved_model
+from keras_steg.training.convert import to_tflite, with_int8_weights, write_saved_model
 
 
 def unit_network(model: keras.Model) -> keras.Model:
@@ -28,12 +28,16 @@ def tflite(model: keras.Model, precision: str) -> bytes:
     for layer in model._flatten_layers():
         if isinstance(layer, GroupedConv2D):
             layer.widest = 32
-    network = unit_network(model)
-    if precision == "int8" and model.name == "carrier_net":
-        network = keras.models.clone_model(
-            network, clone_function=lambda layer: layer, call_function=_keeping_tables_exact
-        )
-    return to_tflite(network, (1, *model.input_shape[1:]), precision=precision)
+    network, shape = unit_network(model), (1, *model.input_shape[1:])
+    if precision != "int8":
+        return to_tflite(network, shape, precision=precision)
+    if model.name != "carrier_net":
+        # Coefficients reach the thousands, so in eight bits a change by one would vanish.
+        return with_int8_weights(to_tflite(network, shape, precision="float16"))
+    exact = keras.models.clone_model(
+        network, clone_function=lambda layer: layer, call_function=_keeping_tables_exact
+    )
+    return to_tflite(exact, shape, precision="int8")
 
 
 def _keeping_tables_exact(layer: keras.Operation, *args: Any, **kwargs: Any) -> Any:

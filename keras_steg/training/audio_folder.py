@@ -51,6 +51,7 @@ def write_model(
         (directory / HEAD).write_bytes(to_tflite(network, network.input_shape))
         head, window = Runtime(directory / HEAD), HEAD_RULE
         config = {"windows": [4, 18], "schemes": list(schemes), "assets": [HEAD]}
+        config["census_scales"] = True
     (directory / TFLITE).write_bytes(tflite(model, scan_precision(model.name)))
     rule = RULE.format(
         frames=UNIT_FRAMES, active=ACTIVE_COEFFICIENTS, fewest=FEWEST_UNITS, window=window

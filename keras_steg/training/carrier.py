@@ -21,6 +21,10 @@ HEAD_WEIGHT = 0.05
 UNKNOWN = SCHEMES.index("adaptive")  # an unknown scheme may change any coefficient
 _HCM = SCHEMES.index("hcm")
 _COVER = (0.0, 0.0)
+_COVER_WEIGHT = 8.0
+# Taken off a scheme's log-odds over several units. One threshold serves all schemes, and without
+# this the few covers that look like SIGN throughout would set it.
+_HANDICAPS = {"min": -1.0, "sign": 4.0}
 # The `changes` output is every scheme's log-odds, then their masks. These pick one scheme's.
 _OUTPUT_CLASSES = np.tile(np.arange(1, CLASSES).repeat(8), 2).astype("float32")
 _PICK = np.eye(16, dtype="float32").reshape(2, 8, 16).repeat(len(SCHEMES), axis=0).reshape(-1, 16)
@@ -136,15 +140,32 @@ def windows(stretches: Sequence[Stretch], count: int, seed: int) -> tuple[np.nda
     return np.array(sums), np.array(targets, "float32")
 
 
+def tuning_loss(targets: Any, outputs: Any) -> Any:
+    """`head_loss`, for few false alarms. A third target says if the sum is of several units.
+
+    Covers weigh more, and the logits are shifted so that the head still gives odds at even priors.
+    """
+    shifts = np.pad([np.log(_COVER_WEIGHT)], (0, 2 * CLASSES - 2)).astype("float32")
+    handicaps = np.pad([_HANDICAPS.get(name, 0) for name in SCHEMES], (1, CLASSES - 1))
+    shifted = outputs + shifts + targets[:, 2:] * handicaps.astype("float32")
+    classes, rates = ops.one_hot(ops.cast(targets[:, 0], "int32"), CLASSES), targets[:, 1:2]
+    misses = (
+        classes[:, 1:] * ops.cast(rates >= 0, "float32") * ops.abs(outputs[:, CLASSES:] - rates)
+    )
+    weights = 1 + (_COVER_WEIGHT - 1) * classes[:, 0]
+    return weights * head_loss(targets[:, :2], shifted) + 5 * ops.sum(misses, -1)
+
+
 def tune_head(model: keras.Model, stretches: Sequence[Stretch], steps: int, seed: int) -> None:
     """Teach the head, which has seen single units, how far to trust sums of up to ten seconds."""
     head, batch = model.get_layer("head"), 512
-    sums, targets = windows(stretches, min(steps * batch, 100 * len(stretches)), seed)
+    sums, targets = windows(stretches, min(steps * batch, 100 * len(stretches), 500_000), seed)
+    targets = np.column_stack([targets, sums[:, 0] > 1]).astype("float32")
     order = np.random.default_rng(seed).integers(len(sums) // 2, size=steps * batch // 2)
     order = np.column_stack([2 * order, 2 * order + 1]).ravel()
     tuned = keras.models.clone_model(head)
     tuned.set_weights(head.get_weights())
-    rate = keras.optimizers.schedules.CosineDecay(2e-3, steps)
-    tuned.compile(keras.optimizers.AdamW(rate, 0.1), loss=head_loss, steps_per_execution=20)
+    rate = keras.optimizers.schedules.CosineDecay(3e-3, steps)
+    tuned.compile(keras.optimizers.AdamW(rate, 0.1), loss=tuning_loss, steps_per_execution=20)
     tuned.fit(sums[order], targets[order], batch, shuffle=False, verbose=0)
     head.set_weights(tuned.get_weights())

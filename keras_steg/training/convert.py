@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 
 from keras_steg.detect.runtime import muted_stderr
 from keras_steg.errors import InputError
 from keras_steg.models.registry import ARCHITECTURES
 
 Shape = tuple[int | None, ...]
+_SMALLEST_INT8_KERNEL = 4096  # LARXNet's first layers are smaller, and need their precision
 
 
 def scan_precision(architecture: str) -> str:
@@ -68,3 +70,26 @@ def to_tflite(
         converter.optimizations = [] if precision == "float32" else [tf.lite.Optimize.DEFAULT]
         converter.target_spec.supported_types = [tf.float16] if precision == "float16" else []
         return converter.convert()
+
+
+def with_int8_weights(float16: bytes) -> bytes:
+    """Store a float16 file's larger kernels as int8. Its arithmetic stays in float32."""
+    from ai_edge_litert import schema_py_generated as schema
+    from ai_edge_litert.tools import flatbuffer_utils
+
+    model = flatbuffer_utils.read_model_from_bytearray(bytearray(float16))
+    for tensor in model.subgraphs[0].tensors:
+        is_kernel = tensor.type == schema.TensorType.FLOAT16 and len(tensor.shape) > 1
+        if is_kernel and np.prod(tensor.shape) >= _SMALLEST_INT8_KERNEL:
+            halves = np.frombuffer(model.buffers[tensor.buffer].data, np.float16)
+            rows = halves.astype("float32").reshape(tensor.shape[0], -1)
+            scales = np.maximum(np.abs(rows).max(axis=1), 1e-12) / 127
+            model.buffers[tensor.buffer].data = (
+                np.round(rows / scales[:, None]).astype("i1").tobytes()
+            )
+            tensor.type, tensor.quantization = (
+                schema.TensorType.INT8,
+                schema.QuantizationParametersT(),
+            )
+            tensor.quantization.scale, tensor.quantization.zeroPoint = scales, [0] * len(scales)
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))

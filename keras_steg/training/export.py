@@ -75,7 +75,10 @@ def _check(found: np.ndarray, wanted: np.ndarray, precision: str, folder: ModelF
 
 def _tflite(folder: ModelFolder, out: Path, precision: str) -> list[Path]:
     is_scans = precision == scan_precision(folder.architecture)
-    model = None if is_scans and not (folder.path / WEIGHTS).exists() else load_model(folder)
+    model = load_model(folder) if (folder.path / WEIGHTS).exists() else None
+    if model is None and not is_scans:
+        only = scan_precision(folder.architecture)
+        raise InputError(f"has no Keras weights, so it exports as {only} alone", folder.path)
     content = (
         folder.file(TFLITE).read_bytes() if is_scans else _medium(folder).tflite(model, precision)
     )

@@ -79,7 +79,9 @@ def fit(
             break
         row = _epoch(model, batches(len(history)), validation, f"epoch {len(history) + 1}/{epochs}")
         if not all(map(math.isfinite, row.values())):
-            raise InputError(f"training diverged in epoch {len(history) + 1}: the loss is not finite")
+            raise InputError(
+                f"training diverged in epoch {len(history) + 1}: the loss is not finite"
+            )
         if not scheduled:
             plateau.on_epoch_end(len(history), dict(row))
         history.append(row)

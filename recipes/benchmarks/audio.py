@@ -35,7 +35,7 @@ def _row(job: str, unit: str, work: float, seconds: list[float], baseline: str) 
 
 
 @contextmanager
-def _files(recording: Path | None) -> Iterator[dict[str, Path]]:
+def sample_files(recording: Path | None) -> Iterator[dict[str, Path]]:
     """Ten seconds of the recording (or of noisy chords) at 128 kbit/s, and five minutes of that."""
     clip = encode(decode(recording, Encoding(), 0, 10) if recording else chords(10), Encoding())
     with TemporaryDirectory() as directory:
@@ -60,7 +60,7 @@ def _decode(path: Path) -> None:
 
 
 def read(recording: Path | None) -> list[Row]:
-    with _files(recording) as files:
+    with sample_files(recording) as files:
         return [
             _row(
                 f"read_qmdct, {name}",
@@ -74,7 +74,7 @@ def read(recording: Path | None) -> list[Row]:
 
 
 def embed(recording: Path | None) -> list[Row]:
-    with _files(recording) as files:
+    with sample_files(recording) as files:
         path = files["10 s MP4"]
         seconds = _seconds(
             lambda: embed_file(path, path.with_name("out.m4a"), scheme_named("hcm"), "key", rate=1),
@@ -132,7 +132,7 @@ def train(recording: Path | None) -> list[Row]:
     plain, stock = build_larxnet(), _stock_larxnet()
     for model in (fastest, plain, stock):
         compile_model(model)
-    with _files(recording) as files:
+    with sample_files(recording) as files:
         pair = Pair(files["10 s ADTS"], files["10 s ADTS"], "", "hcm", 1.0)
         draws = Library().epoch([pair] * (STEPS * BATCH // 2), fresh=True)
         batches = Batches(draws, paired(qmdct_matrix), BATCH // 2, [0])
@@ -153,7 +153,7 @@ def scan(recording: Path | None) -> list[Row]:
     from keras_steg.features.units import active_units, qmdct_matrix
 
     rows, stock = [], _stock_larxnet()
-    with _files(recording) as files:
+    with sample_files(recording) as files:
         clip = files["10 s MP4"]
 
         def in_keras() -> None:

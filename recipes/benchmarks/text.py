@@ -51,7 +51,7 @@ def stock_bilstm_sdc(vocab_size: int) -> keras.Model:
 
 def detector(corpus: Path | None) -> list[Row]:
     """BiLSTM-SDC on the first sentences of the corpus, at the same batch size on both sides."""
-    texts, name = _sentences(corpus)
+    texts, name = sample_sentences(corpus)
     rows = encode(texts, Vocabulary.from_sentences(texts, VOCAB_SIZE))
     with dtype_policy(fastest_policy()):
         ours = build_bilstm_sdc(VOCAB_SIZE)
@@ -92,7 +92,7 @@ def generation(corpus: Path | None) -> list[Row]:
 
 
 def scanning(corpus: Path | None) -> list[Row]:
-    texts, name = _sentences(corpus)
+    texts, name = sample_sentences(corpus)
     scanner = Scanner()
     with tempfile.TemporaryDirectory() as directory:
         path = Path(directory, "document.txt")
@@ -103,7 +103,7 @@ def scanning(corpus: Path | None) -> list[Row]:
     return [_row(f"Scanning {name}", "sentences/s", scored / (time.perf_counter() - began))]
 
 
-def _sentences(corpus: Path | None) -> tuple[list[str], str]:
+def sample_sentences(corpus: Path | None) -> tuple[list[str], str]:
     if corpus is None:
         from gensim.test.utils import datapath
 

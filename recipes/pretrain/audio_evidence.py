@@ -50,19 +50,25 @@ def _rank(clip: Clip) -> float:
     return zlib.crc32(clip.recording.encode()) / 2**32
 
 
+def in_unit_test(clip: Clip) -> bool:
+    """The clips on whose units both networks are compared."""
+    return is_first(clip) and _rank(clip) < (0.5 if clip.split == "test" else 0.2)
+
+
 def _conditions(clip: Clip, full: bool) -> list[str]:
     """The stego conditions of a held-out clip. Only a `full` run goes beyond the paper's cells."""
-    rank = _rank(clip)
+    if not full:
+        return CELLS if in_unit_test(clip) else []
     if clip.split == "calibration":
-        return CELLS if is_first(clip) and rank < (0.4 if full else 0.2) else []
+        return CELLS if is_first(clip) and _rank(clip) < 0.4 else []
     if is_first(clip):
-        return list(conditions())[1:] if full else CELLS
-    return SOME if full and clip.role != "standard" and rank < 0.5 else []
+        return list(conditions())[1:]
+    return SOME if clip.role != "standard" and _rank(clip) < 0.5 else []
 
 
 def _versions(clip: Clip, stream: Stream, full: bool) -> Iterator[tuple[str, Frames]]:
     rng = np.random.default_rng([SEED, zlib.crc32(clip.file.encode())])
-    if not full and clip.role == "long" and _rank(clip) > 0.3:
+    if not full and clip.role != "standard" and _rank(clip) > 0.25:
         return
     yield "cover", (cover := stream.parse())
     if clip.split == "train":

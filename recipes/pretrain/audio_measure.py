@@ -22,7 +22,7 @@ from keras_steg.training.metrics import share
 from ..provenance import RESULTS, record
 from .audio_conditions import CELLS
 from .audio_corpus import DESCRIPTION, SEED, Clip, read_index
-from .audio_evidence import Table, is_first, read_evidence
+from .audio_evidence import Table, in_unit_test, read_evidence
 
 Tally = dict[str, dict[str, list[tuple[bool, str]]]]
 
@@ -94,7 +94,8 @@ def _units(scorer: Scorer, clips: list[Clip], table: Table, cell: str) -> tuple[
 def unit_accuracy(scorer: Scorer, clips: dict[str, Clip], table: Table) -> dict[str, Any]:
     """The paper's measure. Each cell's cut-off is the best one on the calibration recordings."""
     calibration, test = (
-        [c for c in clips.values() if c.split == s and is_first(c)] for s in ("calibration", "test")
+        [c for c in clips.values() if c.split == s and in_unit_test(c)]
+        for s in ("calibration", "test")
     )
     cells = {}
     for cell in CELLS:

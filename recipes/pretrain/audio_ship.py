@@ -20,7 +20,7 @@ from .audio_evidence import Table, read_evidence, trained
 from .audio_train import ARGUMENTS
 
 VERSION = "2"
-HEAD_STEPS = 600  # longer, and the head learns the training recordings by heart
+HEAD_STEPS = 10_000
 
 
 def stretches(evidence: Table, files: set[str]) -> list[carrier.Stretch]:

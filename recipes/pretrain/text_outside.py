@@ -37,7 +37,9 @@ def split(sides: list[list[str]]) -> dict[str, tuple[list[str], np.ndarray]]:
 def main(work: Path, out: Path, start: str, **settings: Any) -> None:
     """The checkpoint with the best validation accuracy is tested."""
     keras.utils.set_random_seed(0)
-    model, vocabulary, run = starting_point(work, start, dropout=0.5 if start == "word2vec" else 0.1)
+    model, vocabulary, run = starting_point(
+        work, start, dropout=0.5 if start == "word2vec" else 0.1
+    )
     model = trainer(model)
     model.optimizer.build(model.trainable_variables)
     first, results = model.get_weights(), {}

@@ -28,8 +28,8 @@ SUMMARY = f"""## What reproduced
 
 The difference is our mean accuracy minus the paper's, in points, over the cells that were run. The
 late gain is how far the second half of training raised the best validation accuracy, on average.
-More training is unlikely to close a gap of over {DOUBLINGS} times that: even {2**DOUBLINGS} times the
-budget would not, if each doubling gained as much as the last."""
+More training is unlikely to close a gap of over {DOUBLINGS} times that: even
+{2**DOUBLINGS} times the budget would not, if each doubling gained as much as the last."""
 DATA = """## Data
 
 Audio intervals are over recordings, and text intervals over documents. Every unit of a test clip is

@@ -12,8 +12,8 @@ NOT_RUN = "not run"
 LEGEND = (
     "Each entry is in % and reads **ours** (95% interval) / the paper's. "
     '"Not run" cells have no result yet. A network is marked as undertrained if it ended at '
-    f"chance, in testing or in training, or gained {CLIMBING:g} points or more in the second half of "
-    "its training. It has not been beaten: its budget ended before it had learnt."
+    f"chance, in testing or in training, or gained {CLIMBING:g} points or more in the second "
+    "half of its training. It has not been beaten: its budget ended before it had learnt."
 )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import product
 
 import av
 import numpy as np
@@ -76,7 +77,10 @@ def test_train_evaluate_scan(tmp_path, cli, data, architecture):
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert len(json.loads((model / "config.json").read_bytes())["training"]["history"]) == 2
 
-    found = json.loads(cli("evaluate", model, "--data", data, "--json").stdout)
+    done = cli("evaluate", model, "--data", data, "--json", "--plots", tmp_path / "plots")
+    for folder, name in product((model, tmp_path / "plots"), ("roc.png", "learning_curves.png")):
+        assert (folder / name).read_bytes().startswith(b"\x89PNG")
+    found = json.loads(done.stdout)
     assert found["accuracy_interval"][0] <= found["accuracy"] <= found["accuracy_interval"][1]
     assert found["groups"] == 1 and found["samples"] % 12 == 0
 

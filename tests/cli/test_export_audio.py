@@ -41,7 +41,7 @@ def test_larxnet_tflite_is_small_and_agrees_with_keras(tmp_path, cli, examples):
 
 
 def test_carrier_net_tflite_agrees_with_keras(tmp_path, cli, examples):
-    cli("export", "carrier_net", tmp_path / "net.tflite")
+    cli("export", "carrier_net", tmp_path / "net.tflite", "--precision", "float32")
     units = units_of(examples, "carrier_net")
     odds = np.exp(run(tmp_path / "net.head.tflite", run(tmp_path / "net.tflite", units))[:, :6])
     wanted = keras_steg.load_pretrained("carrier_net").predict(units, verbose=0)

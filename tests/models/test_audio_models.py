@@ -6,6 +6,7 @@ from keras_steg.recipes.pretrain import audio_stem
 import keras_steg
 from keras_steg.aac.stream import Stream
 from keras_steg.data.audio_batches import Example
+from keras_steg.detect.audio_windows import HCM_RATE_COLUMNS
 from keras_steg.features.views import view_of
 from keras_steg.stego.audio import scheme_named
 from keras_steg.training import carrier
@@ -84,3 +85,5 @@ def test_the_census_reads_the_rate(cover):
     )
     before, after = (np.sum(carrier.evidence_model(model)(units), axis=0) for units in grids)
     assert (after[23] - before[23]) / before[4] == pytest.approx(0.6, abs=0.1)
+    assert np.divide(*after[HCM_RATE_COLUMNS]) == pytest.approx(0.6, abs=0.1)
+    assert after[HCM_RATE_COLUMNS[1]] == pytest.approx(before[HCM_RATE_COLUMNS[1]], rel=1e-3)

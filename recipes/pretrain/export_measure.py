@@ -1,0 +1,92 @@
+"""The size, latency and accuracy of the shipped models' TFLite exports at each precision.
+
+    python -m keras_steg.recipes.pretrain.export_measure CORPUS WORK
+
+CORPUS is `audio_corpus`'s, and WORK/outside holds the other groups' text sets. A sample is one
+unit or one sentence, and is called stego above a probability of 0.5.
+"""
+
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from keras_steg.aac.stream import Stream
+from keras_steg.detect.folder import WEIGHTS, ModelFolder, shipped
+from keras_steg.detect.runtime import Runtime
+from keras_steg.errors import InputError
+from keras_steg.features.units import active_units
+from keras_steg.features.views import view_of
+from keras_steg.text.vocabulary import Vocabulary
+from keras_steg.training.export import TOLERANCES, export, stego_probabilities
+from keras_steg.training.metrics import share
+
+from ..provenance import RESULTS, record
+from .audio_conditions import PAPER_SCHEMES, conditions
+from .audio_corpus import SEED, read_index
+from .audio_evidence import is_first
+from .text_pool import outside_sets
+
+SENTENCES = 500
+DATA = (
+    "audio: one unit of each test recording, as a cover and with MIN, SIGN or HCM at rate 0.3; "
+    f"text: {SENTENCES} cover and stego sentences each of SeSy's movie_hc"
+)
+
+
+def _pairs(folder: ModelFolder, corpus: Path, work: Path) -> Iterator[list[np.ndarray]]:
+    """A cover and a stego input."""
+    if folder.kind == "text":
+        vocabulary, sides = Vocabulary.load(folder.path), outside_sets(work)["movie_hc"]
+        for pair in zip(*(side[:SENTENCES] for side in sides), strict=True):
+            yield [np.array([vocabulary.encode(text.split())]) for text in pair]
+        return
+    rng, view = np.random.default_rng(SEED), view_of(folder.architecture)
+    clips = {c.recording: c for c in read_index(corpus) if c.split == "test" and is_first(c)}
+    for k, clip in enumerate(clips.values()):
+        if units := list(active_units(Stream.open(corpus / clip.file).parse())):
+            cover = units[len(units) // 2][1]
+            stego = conditions()[f"{PAPER_SCHEMES[k % 3]} 0.3"](cover, rng)
+            yield [view(cover)[None], view(stego)[None]]
+
+
+def measure(name: str, corpus: Path, work: Path) -> dict[str, Any]:
+    folder, found = ModelFolder.open(name), {}
+    inputs = [one for pair in _pairs(folder, corpus, work) for one in pair]
+    labels, reference = np.arange(len(inputs)) % 2, None
+    for precision in TOLERANCES if (folder.path / WEIGHTS).exists() else ["int8"]:
+        with TemporaryDirectory() as directory:
+            try:
+                export(name, path := Path(directory, "model.tflite"), "tflite", precision)
+            except InputError as error:
+                found[precision] = {"refused": error.cause}
+                continue
+            runtime, size = Runtime(path), path.stat().st_size
+        outputs, seconds = [], []
+        for one in inputs:
+            start = time.perf_counter()
+            outputs.append(runtime(one))
+            seconds.append(time.perf_counter() - start)
+        flagged = stego_probabilities(folder, np.concatenate(outputs)) > 0.5
+        reference = flagged if reference is None else reference
+        found[precision] = {
+            "bytes": size,
+            "milliseconds": 1000 * float(np.median(seconds)),
+            "accuracy": share(flagged == labels, np.arange(len(labels)) // 2),
+            "decisions_changed": float(np.mean(flagged != reference)),
+        }
+    return found
+
+
+if __name__ == "__main__":
+    record(
+        RESULTS / "export.json",
+        {name: measure(name, *map(Path, sys.argv[1:3])) for name in shipped()},
+        command=f"python -m {__spec__.name} CORPUS WORK",
+        data=DATA,
+        seed=SEED,
+    )
