@@ -137,6 +137,8 @@ class Scanner:
             reason = error.cause if error.path in (None, file, path) else str(error)
         except OSError as error:
             foreign, reason = False, error.strerror or str(error)
+        except Exception as error:  # one file must not end the scan of an archive
+            foreign, reason = False, f"could not be processed ({error!r:.200})"
         kind = None if foreign else kind
         return ScanResult(path=path, kind=kind, verdict="error", reason=reason), foreign
 

@@ -55,7 +55,8 @@ def _pairs(folder: ModelFolder, corpus: Path, work: Path) -> Iterator[list[np.nd
 
 
 def measure(name: str, corpus: Path, work: Path) -> dict[str, Any]:
-    folder, found = ModelFolder.open(name), {}
+    folder = ModelFolder.open(name)
+    found: dict[str, Any] = {}
     inputs = [one for pair in _pairs(folder, corpus, work) for one in pair]
     labels, reference = np.arange(len(inputs)) % 2, None
     for precision in TOLERANCES if (folder.path / WEIGHTS).exists() else ["int8"]:

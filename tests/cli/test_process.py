@@ -67,6 +67,13 @@ def test_link_loops_and_odd_names(tmp_path, cli, cover):
     assert cli("scan", tmp_path).stdout.count("\\n") == 1
 
 
+def test_a_file_that_breaks_a_library_is_one_error(tmp_path, cover):
+    (tmp_path / "a.jsonl").write_text('{"text": ' + "1" * 5000 + "}")
+    shutil.copy(cover, tmp_path / "b.aac")
+    first, second = Scanner().paths([str(tmp_path)])
+    assert first.verdict == "error" and "digits" in first.reason and second.score is not None
+
+
 def test_a_container_with_a_name_that_is_not_unicode(tmp_path, examples):
     path = shutil.copy(examples / "audio" / "stego.m4a", tmp_path / os.fsdecode(b"\xff%d.m4a"))
     assert Scanner().file(path).verdict == "stego"

@@ -12,9 +12,11 @@ from ai_edge_litert.schema_py_generated import BuiltinOperator, ModelT
 from gensim.test.utils import datapath
 
 import keras_steg
+from keras_steg.detect import text as text_verdicts
 from keras_steg.detect.folder import TFLITE, ModelFolder
 from keras_steg.detect.scan import Scanner
 from keras_steg.detect.text import log_odds, word_lists
+from keras_steg.text import files
 from keras_steg.text.normalise import words
 from keras_steg.text.sentences import split_sentences
 
@@ -96,6 +98,25 @@ def test_one_endless_sentence_is_judged_and_a_huge_file_refused(scanner, example
     assert scan_bytes(scanner, tmp_path, endless).verdict == "stego"
     bomb = gzip.compress(b"a " * (1 << 20)) * 129
     assert "256 MiB" in scan_bytes(scanner, tmp_path, bomb).reason
+
+
+def test_a_long_document_is_judged_in_blocks_as_it_is_whole(tmp_path, monkeypatch):
+    stories = Path(datapath("lee_background.cor")).read_text().splitlines()[:30]
+    content = "\n".join(
+        [*stories, *stories[:5], "Zo\xeb\u2019s caf\xe9 is the best in all of the town."]
+    )
+    whole = scan_bytes(Scanner(), tmp_path, content.encode())
+    monkeypatch.setattr(files, "_BLOCK_CHARACTERS", 3000)
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", 4096)
+    monkeypatch.setattr(text_verdicts, "_SENTENCES_AT_ONCE", 50)
+    monkeypatch.setattr(text_verdicts, "LISTED_CHARACTERS", 5000)
+    for encoding in ("utf-8", "cp1252", "utf-16", "utf-16-be"):
+        result = scan_bytes(Scanner(), tmp_path, content.encode(encoding))
+        assert result.score == pytest.approx(whole.score, abs=1e-4)
+        assert (result.threshold, result.analysed) == (whole.threshold, whole.analysed)
+    worst = sorted(segment["score"] for segment in whole.segments)[-len(result.segments) :]
+    assert sorted(segment["score"] for segment in result.segments) == pytest.approx(worst, abs=0.01)
+    assert f"most suspicious of {len(whole.segments)} sentences" in result.notes[0]
 
 
 def test_unseen_news_is_clean(scanner, tmp_path):
