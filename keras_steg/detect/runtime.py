@@ -61,7 +61,7 @@ class Runtime:
             if tuple(interpreter.get_input_details()[0]["shape"]) != batch.shape:
                 interpreter.resize_tensor_input(index, batch.shape, strict=True)
                 interpreter.allocate_tensors()
-            interpreter.set_tensor(index, np.asarray(batch, self._inputs[0]["dtype"]))
+            interpreter.tensor(index)()[...] = batch
             interpreter.invoke()
             return interpreter.get_tensor(self._outputs[0]["index"])
         except (ValueError, RuntimeError) as error:

@@ -39,11 +39,16 @@ class GatedBlock(keras.layers.Layer):
         self.merge = self._convolution(input_shape[-1] or 0, 1, inner)
 
     def call(self, inputs: Any) -> Any:
-        gate = self.gate(inputs)
+        # As one convolution, so that an int8 file quantises the input once.
+        kernel, bias = (
+            ops.concatenate([ops.cast(w, inputs.dtype) for w in pair], -1)
+            for pair in zip(self.value.weights, self.gate.weights, strict=True)
+        )
+        value, gate = ops.split(ops.conv(inputs, kernel, padding="same") + bias, 2, -1)
         if self.context:
             gate = gate + self.over_time(ops.mean(inputs, 1, keepdims=True))
             gate = gate + self.over_frequency(ops.mean(inputs, 2, keepdims=True))
-        return inputs + self.merge(self.value(inputs) * ops.sigmoid(gate))
+        return inputs + self.merge(value * ops.sigmoid(gate))
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return input_shape

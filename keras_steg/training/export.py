@@ -43,7 +43,8 @@ def export(model: str | Path, out: Path, form: str, precision: str | None = None
     with atomic_folder(out) as directory:
         _medium(folder).saved_model(keras_model := load_model(folder), directory)
         with muted_stderr():
-            found = tf.saved_model.load(directory).serve(probes).numpy()[:, 1]
+            loaded = tf.saved_model.load(directory)
+        found = loaded.serve(probes).numpy()[:, 1]
         _check(found, keras_model.predict_on_batch(probes)[:, 1], "float32", folder)
         for name in assets:
             shutil.copyfile(folder.file(name), directory / name)
