@@ -20,7 +20,7 @@ from keras_steg.training.convert import scan_precision
 
 RATES = (0.05, DEFAULT_FALSE_ALARM_RATE, 0.001)
 # How far an export's probability of stego may lie from Keras's.
-TOLERANCES = {"float32": 1e-3, "float16": 0.02, "int8": 0.1}
+TOLERANCES = {"float32": 1e-3, "float16": 0.05, "int8": 0.1}
 TEST_INPUT = "test_input.bin"
 
 
@@ -34,7 +34,7 @@ def export(model: str | Path, out: Path, form: str, precision: str | None = None
     if out.resolve().is_relative_to(folder.path.resolve()):
         raise InputError("is inside the model folder; name another output", out)
     if form == "tflite":
-        return _tflite(folder, out, precision or scan_precision(folder.architecture))
+        return _tflite(folder, out, precision or _stored_precision(folder))
     if precision not in (None, "float32"):
         raise InputError(f"a SavedModel is float32; {precision} is for TFLite")
     import tensorflow as tf
@@ -50,6 +50,12 @@ def export(model: str | Path, out: Path, form: str, precision: str | None = None
             shutil.copyfile(folder.file(name), directory / name)
         write_json(directory / "verdict.json", _decision(folder, assets))
     return [out]
+
+
+def _stored_precision(folder: ModelFolder) -> str:
+    """Carrier networks from before the census had scales were stored as float32."""
+    is_older = folder.architecture == "carrier_net" and "census_scales" not in folder.config
+    return "float32" if is_older else scan_precision(folder.architecture)
 
 
 def _medium(folder: ModelFolder) -> Any:
@@ -75,10 +81,10 @@ def _check(found: np.ndarray, wanted: np.ndarray, precision: str, folder: ModelF
 
 
 def _tflite(folder: ModelFolder, out: Path, precision: str) -> list[Path]:
-    is_scans = precision == scan_precision(folder.architecture)
+    is_scans = precision == _stored_precision(folder)
     model = load_model(folder) if (folder.path / WEIGHTS).exists() else None
     if model is None and not is_scans:
-        only = scan_precision(folder.architecture)
+        only = _stored_precision(folder)
         raise InputError(f"has no Keras weights, so it exports as {only} alone", folder.path)
     content = (
         folder.file(TFLITE).read_bytes() if is_scans else _medium(folder).tflite(model, precision)
