@@ -26,7 +26,7 @@ setup(
     },
     install_requires=[
         "ai-edge-litert>=2.1",
-        "av>=18",
+        "av>=18,<19",  # 19 drops `metadata_errors`, which files with odd tags need
         "charset-normalizer>=3.4",
         "click>=8.2",
         "filelock>=3.16",
