@@ -35,7 +35,7 @@ def chunks(stretches: Iterable[tuple[int, Frames]]) -> Iterator[tuple[int, Frame
         else:
             yield from [(start, held)] if held else []
             start, held = first, frames
-        if len(held) > _CHUNK_UNITS * UNIT_FRAMES:
+        if len(held) // UNIT_FRAMES > _CHUNK_UNITS:
             size = (len(held) // UNIT_FRAMES - 1) * UNIT_FRAMES
             yield start, held[:size]
             start, held = start + size, held[size:]
