@@ -14,7 +14,7 @@ __version__ = "0.2.0"
 _HOMES = {
     "ScanResult": "detect.result",
     "load_pretrained": "models.weights",
-    "read_qmdct": "aac.stream",
+    "read_qmdct": "containers.qmdct",
     "scan": "detect.scan",
     **{f"build_{name}": f"models.{name}" for name in ARCHITECTURES},
 }

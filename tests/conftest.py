@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from keras_steg.aac.encode import Encoding, encode
 from keras_steg.cli.main import main
+from keras_steg.containers.encode import Encoding, encode
 
 ROOT = Path(__file__).parent.parent
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 import pytest
 
-from keras_steg.aac.encode import write_wav
 from keras_steg.cli.main import main
+from keras_steg.containers.encode import write_wav
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -1,1 +1,1 @@
-"""AAC containers, stream configuration, parser and writer."""
+"""The AAC bitstream: its configuration, parser and writer. Files are for `containers`."""

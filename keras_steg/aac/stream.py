@@ -1,25 +1,23 @@
 """An AAC track as plain arrays."""
 
-import warnings
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from keras_steg.aac import adts
 from keras_steg.aac import syntax as s
 from keras_steg.aac.frame import parse_frames
-from keras_steg.aac.source import read_track
 from keras_steg.aac.standard import SAMPLE_RATES
-from keras_steg.aac.survey import Survey
-from keras_steg.aac.track import CUT_SHORT, Track
+from keras_steg.aac.track import Track
 from keras_steg.errors import InputError, UnsupportedError
 from keras_steg.parallel import CORES, ordered_map
 
 MAX_CHANNEL_FRAMES = 4_000_000  # about 13 hours of stereo at 44.1 kHz
 _FRAMES_A_THREAD = 128
 _PROBED_FRAMES = 48
+AnyTrack = TypeVar("AnyTrack", bound=Track)
 
 
 @dataclass(frozen=True)
@@ -73,10 +71,10 @@ class Frames:
         return values
 
 
-class Stream:
+class Stream(Generic[AnyTrack]):
     """A track of one channel count, whose frames are parsed on request."""
 
-    def __init__(self, track: Track, path: Path | None = None) -> None:
+    def __init__(self, track: AnyTrack, path: Path | None = None) -> None:
         self.track, self.path = track, path
         if not len(track.frames):
             raise InputError("the track has no frames", path)
@@ -85,8 +83,6 @@ class Stream:
         reports = self._parse(self._spans[probed], s.MAX_CHANNELS, False).reports
         counts = reports[(reports[:, s.STATUS] == 0) & (reports[:, s.CHANNELS] > 0), s.CHANNELS]
         if not len(counts):
-            if track.cut_short:
-                raise InputError(f"{CUT_SHORT}, and the frames that remain are damaged", path)
             status = -int(np.bincount(-reports[:, s.STATUS]).argmax())
             cause = s.DAMAGE.get(status, "they hold no channel")
             if status == s.BAD_LAYOUT:
@@ -96,10 +92,6 @@ class Stream:
         if len(self) * self.channels > MAX_CHANNEL_FRAMES:
             cause = f"is longer than the limit of {MAX_CHANNEL_FRAMES:,} frames over all channels"
             raise UnsupportedError(cause, path)
-
-    @classmethod
-    def open(cls, path: str | PathLike[str]) -> "Stream":
-        return cls(read_track(Path(path)), Path(path))
 
     def __len__(self) -> int:
         return len(self._spans)
@@ -139,22 +131,3 @@ class Stream:
         else:
             work(slice(None))
         return frames
-
-
-def read_qmdct(path: str | PathLike[str]) -> np.ndarray:
-    """The first AAC track's quantised MDCT coefficients, int16 (frames, coded channels, 1024).
-
-    Channels are in bitstream order, without coupling channels. Pulses are added, mid/side is not
-    undone, noise and intensity bands are zero, and a short frame is its eight windows of 128 in
-    turn. Damaged frames are left out, with a warning.
-
-    Raises:
-        InputError: The file is not readable AAC. The message says why.
-    """
-    stream = Stream.open(path)
-    frames = stream.parse(bands=False)
-    (survey := Survey()).add_piece(stream.track)
-    survey.add_reports(frames.reports)
-    for note in survey.damage():
-        warnings.warn(f"{path}: {note}", stacklevel=2)
-    return frames.qmdct() if frames.intact.all() else frames.qmdct()[frames.intact]

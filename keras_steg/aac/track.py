@@ -1,73 +1,27 @@
-"""Coded frames out of their container, not yet parsed."""
+"""Coded frames, not yet parsed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from keras_steg.aac import adts
 from keras_steg.aac.bits import PADDING
-from keras_steg.aac.config import require_supported
-from keras_steg.aac.unplayed import Unplayed
-from keras_steg.errors import InputError, UnsupportedError
-
-CUT_SHORT = "the file is cut short: its header promises more"
-NO_ADTS = "is not AAC: it has no container and no ADTS frames"
-MAX_FRAMES = 10_000_000  # 64 hours at 44.1 kHz
 
 
 @dataclass(frozen=True)
 class Track:
-    """A whole track, or a piece of one, which may have no frames.
+    """Raw data blocks, with or without ADTS headers.
 
     Attributes:
-        data: A stretch of an ADTS file, or a container's packets joined; then `PADDING` zeros.
+        data: The frames and whatever lies between them; then `PADDING` zeros.
         frames: A row a frame, with the columns of `adts`. HEAD is START where there is no header.
         profile: The audio object type.
-        container: FFmpeg's name for the format, `adts`, or `latm` for that framing in any format.
-        packets: For a container, each packet's position in the file and its size.
-        unplayed: Bytes of the file that are no frame, tag or padding, and frames that are hidden.
-        missing: How many frames the header promises beyond those of the file.
     """
 
     data: np.ndarray
     frames: np.ndarray
     profile: int
-    container: str = "adts"
-    packets: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64))
-    unplayed: tuple[Unplayed, ...] = ()
-    cut_short: bool = False
-    missing: int = 0
 
 
 def padded(*pieces: Any) -> np.ndarray:
     return np.frombuffer(bytearray().join([*pieces, bytes(PADDING)]), np.uint8)
-
-
-def limit_frames(count: float) -> None:
-    if count > MAX_FRAMES:
-        raise UnsupportedError(f"is longer than the limit of {MAX_FRAMES:,} frames")
-
-
-def adts_profile(frames: np.ndarray) -> int:
-    """The profile that most of the headers state, which must be one that the parser reads."""
-    profile = int(np.bincount(frames[:, adts.PROFILE]).argmax())
-    require_supported(profile)
-    if np.median(frames[:, adts.BLOCKS]) > 1:
-        raise UnsupportedError("ADTS frames of several raw data blocks are not supported")
-    return profile
-
-
-def from_adts(data: np.ndarray, **origin: Any) -> Track:
-    """The track in padded ADTS bytes."""
-    if not len(frames := adts.find_frames(data)):
-        raise InputError(NO_ADTS)
-    return Track(data, frames, adts_profile(frames), **origin)
-
-
-def from_payloads(payloads: list[bytes], profile: int, rates: Any, **origin: Any) -> Track:
-    """The track of bare raw data blocks, with one sample rate index or one for each."""
-    sizes = np.fromiter(map(len, payloads), np.int64)
-    ends = np.cumsum(sizes)
-    frames = np.column_stack([ends - sizes, ends, np.broadcast_to(rates, ends.shape), ends - sizes])
-    return Track(padded(*payloads), frames.astype(np.int64), profile, **origin)

@@ -52,7 +52,7 @@ def audio(
 
     The recordings are split 60 / 20 / 20 among training, validation and test.
     """
-    from keras_steg.aac.encode import Encoding
+    from keras_steg.containers.encode import Encoding
     from keras_steg.data.audio_set import make_set
 
     header = make_set(

@@ -9,6 +9,7 @@ import keras
 import numpy as np
 
 from keras_steg.aac.stream import Frames, Stream
+from keras_steg.containers.source import open_stream
 from keras_steg.data.audio_set import Pair
 from keras_steg.errors import InputError
 from keras_steg.features.units import UNIT_FRAMES, is_active, lane_of, lanes, unit_starts
@@ -42,7 +43,7 @@ class Library:
 
     def open(self, path: Path) -> Stream:
         if (stream := self._streams.get(path)) is None:
-            stream = Stream.open(path)
+            stream = open_stream(path)
             if len(stream) < UNIT_FRAMES:
                 raise InputError(f"has {len(stream)} frames, and a unit takes {UNIT_FRAMES}", path)
             if self._size < CACHE_BYTES:

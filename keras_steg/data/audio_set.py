@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from keras_steg.aac.encode import Encoding, decode_blocks, encode, require_encoder
-from keras_steg.aac.sniff import CONTAINERS
 from keras_steg.aac.stream import Stream
-from keras_steg.aac.track import from_adts, padded
+from keras_steg.aac.track import padded
 from keras_steg.aac.writer import rewrite
+from keras_steg.containers.encode import Encoding, decode_blocks, encode, require_encoder
+from keras_steg.containers.piece import from_adts
+from keras_steg.containers.sniff import CONTAINERS
 from keras_steg.data.splits import split_groups
 from keras_steg.errors import InputError
 from keras_steg.features.units import UNIT_FRAMES, active_units

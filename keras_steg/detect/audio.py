@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from keras_steg.aac.source import count_tracks, pieces
 from keras_steg.aac.stream import Frames
-from keras_steg.aac.stretches import stretches
-from keras_steg.aac.survey import Survey
+from keras_steg.containers.source import count_tracks, pieces
+from keras_steg.containers.stretches import stretches
+from keras_steg.containers.survey import Survey
 from keras_steg.detect.audio_evidence import Network, chunks, gather
 from keras_steg.detect.audio_windows import SEGMENT_UNITS, Scorer, locate, segment_sums
 from keras_steg.detect.folder import HEAD, ModelFolder

@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 from uuid import uuid4
 
-from keras_steg.aac.sniff import looks_like_media
+from keras_steg.containers.sniff import looks_like_media
 from keras_steg.detect.folder import ModelFolder, shipped
 from keras_steg.detect.result import ScanResult
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE, require_rate

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from keras_steg.aac.remux import muxer_for, write_stream
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.remux import muxer_for, write_stream
+from keras_steg.containers.source import open_stream
 from keras_steg.errors import InputError
 from keras_steg.stego import payload
 from keras_steg.stego.adaptive import Adaptive
@@ -44,7 +44,7 @@ def embed_file(
     if (message is None) == (rate is None):
         raise ValueError("give either a message or a rate")
     muxer_for(Path(out))
-    stream = Stream.open(cover)
+    stream = open_stream(cover)
     frames = stream.parse()
     capacity = scheme.capacity_bits(frames)
     if capacity < payload.HEADER_BITS:
@@ -69,7 +69,7 @@ def embed_file(
 def extract_file(stego: str | PathLike[str], scheme: Scheme, key: str) -> bytes:
     if not isinstance(scheme, CarrierScheme):
         raise InputError("the adaptive scheme is simulated and holds nothing to extract")
-    frames = Stream.open(stego).parse()
+    frames = open_stream(stego).parse()
     try:
         return scheme.extract(frames, key)
     except InputError as error:

@@ -7,9 +7,10 @@ import keras
 import numpy as np
 from keras import ops
 
-from keras_steg.aac.encode import Encoding, chords, encode
 from keras_steg.aac.stream import Stream
-from keras_steg.aac.track import from_adts, padded
+from keras_steg.aac.track import padded
+from keras_steg.containers.encode import Encoding, chords, encode
+from keras_steg.containers.piece import from_adts
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.features.units import active_units
 from keras_steg.features.views import view_of

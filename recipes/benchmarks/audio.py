@@ -11,8 +11,9 @@ from typing import Any
 import av
 import numpy as np
 
-from keras_steg.aac.encode import Encoding, chords, decode, encode
-from keras_steg.aac.stream import Stream, read_qmdct
+from keras_steg.containers.encode import Encoding, chords, decode, encode
+from keras_steg.containers.qmdct import read_qmdct
+from keras_steg.containers.source import open_stream
 from keras_steg.stego.audio import embed_file, scheme_named
 
 Row = dict[str, Any]
@@ -49,7 +50,7 @@ def sample_files(recording: Path | None) -> Iterator[dict[str, Path]]:
 
 
 def _duration(path: Path) -> float:
-    stream = Stream.open(path)
+    stream = open_stream(path)
     return len(stream) * 1024 / stream.sample_rate
 
 
@@ -157,7 +158,7 @@ def scan(recording: Path | None) -> list[Row]:
         clip = files["10 s MP4"]
 
         def in_keras() -> None:
-            units = [qmdct_matrix(unit) for _, unit in active_units(Stream.open(clip).parse())]
+            units = [qmdct_matrix(unit) for _, unit in active_units(open_stream(clip).parse())]
             stock.predict_on_batch(np.stack(units))
 
         for model in ("carrier_net", "larxnet"):

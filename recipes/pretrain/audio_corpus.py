@@ -19,8 +19,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from keras_steg.aac.encode import ENCODERS, Encoding, decode, encode, write_wav
-from keras_steg.aac.media import open_media
+from keras_steg.containers.encode import ENCODERS, Encoding, decode, encode, write_wav
+from keras_steg.containers.media import open_media
 from keras_steg.data.splits import split_groups
 from keras_steg.errors import InputError
 from keras_steg.files import atomic_file, write_json

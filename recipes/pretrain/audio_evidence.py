@@ -19,6 +19,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from keras_steg.aac.stream import Frames, Stream
+from keras_steg.containers.source import open_stream
 from keras_steg.detect.audio_evidence import gather
 from keras_steg.detect.folder import TFLITE, WEIGHTS
 from keras_steg.detect.runtime import Runtime
@@ -117,7 +118,7 @@ def _clip_evidence(clip: Clip, corpus: Path, architecture: str, predict: Predict
         known.update(zip(new, predict(list(new.values())), strict=True))
         return [known[key] for key, _ in keyed]
 
-    versions = _versions(clip, Stream.open(corpus / clip.file), architecture != "larxnet")
+    versions = _versions(clip, open_stream(corpus / clip.file), architecture != "larxnet")
     found = {how: gather([frames], view_of(architecture), network) for how, frames in versions}
     return {(clip.file, how): evidence for how, evidence in found.items() if evidence[:, 0].any()}
 

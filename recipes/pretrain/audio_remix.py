@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from scipy.signal import lfilter
 
-from keras_steg.aac.encode import ENCODERS, Encoding, decode, encode
+from keras_steg.containers.encode import ENCODERS, Encoding, decode, encode
 from keras_steg.errors import InputError
 from keras_steg.files import atomic_file, write_json
 from keras_steg.parallel import CORES

@@ -17,7 +17,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.source import open_stream
 from keras_steg.data.audio_batches import Batches, Collate, Example, Library, paired
 from keras_steg.features.grid import SCHEMES
 from keras_steg.features.views import view_of
@@ -133,7 +133,7 @@ def train(architecture: str, corpus: Path, work: Path, minutes: float) -> None:
         units = [example(architecture, library, clip, 1.0, rng).cover for clip in clips[::200]]
         final = fold(final, np.stack([view_of(architecture)(unit) for unit in units]))
     else:
-        carrier.fit_census(final, (Stream.open(clip).parse() for clip in clips))
+        carrier.fit_census(final, (open_stream(clip).parse() for clip in clips))
     save_weights(final, work / architecture)
     record(
         work / architecture / "training.json",

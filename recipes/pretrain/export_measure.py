@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.source import open_stream
 from keras_steg.detect.folder import WEIGHTS, ModelFolder, shipped
 from keras_steg.detect.runtime import Runtime
 from keras_steg.errors import InputError
@@ -48,7 +48,7 @@ def _pairs(folder: ModelFolder, corpus: Path, work: Path) -> Iterator[list[np.nd
     rng, view = np.random.default_rng(SEED), view_of(folder.architecture)
     clips = {c.recording: c for c in read_index(corpus) if c.split == "test" and is_first(c)}
     for k, clip in enumerate(clips.values()):
-        if units := list(active_units(Stream.open(corpus / clip.file).parse())):
+        if units := list(active_units(open_stream(corpus / clip.file).parse())):
             cover = units[len(units) // 2][1]
             stego = conditions()[f"{PAPER_SCHEMES[k % 3]} 0.3"](cover, rng)
             yield [view(cover)[None], view(stego)[None]]

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from keras_steg.aac.encode import Encoding
 from keras_steg.aac.stream import Frames
+from keras_steg.containers.encode import Encoding
 from keras_steg.data.audio_batches import Batches, Example, Library, paired
 from keras_steg.data.audio_set import HEADER, make_set
 from keras_steg.features.units import UNIT_FRAMES, active_units

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from keras_steg.aac.encode import write_wav
+from keras_steg.containers.encode import write_wav
 
 RECORDINGS, SAMPLE_RATE = 5, 44100
 

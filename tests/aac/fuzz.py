@@ -21,14 +21,17 @@ import av  # noqa: E402
 import numpy as np  # noqa: E402
 
 from keras_steg import InputError  # noqa: E402
-from keras_steg.aac import adts_file, latm, source, writer  # noqa: E402
-from keras_steg.aac.encode import Encoding, chords, encode  # noqa: E402
-from keras_steg.aac.remux import write_stream  # noqa: E402
+from keras_steg.aac import writer  # noqa: E402
 from keras_steg.aac.stream import Stream  # noqa: E402
-from keras_steg.aac.stretches import stretches  # noqa: E402
-from keras_steg.aac.survey import Survey  # noqa: E402
-from keras_steg.aac.track import from_adts, padded  # noqa: E402
-from keras_steg.aac.unplayed import FileBytes, Gaps  # noqa: E402
+from keras_steg.aac.track import padded  # noqa: E402
+from keras_steg.containers import adts_file, latm, source  # noqa: E402
+from keras_steg.containers.encode import Encoding, chords, encode  # noqa: E402
+from keras_steg.containers.piece import from_adts  # noqa: E402
+from keras_steg.containers.remux import write_stream  # noqa: E402
+from keras_steg.containers.source import open_stream  # noqa: E402
+from keras_steg.containers.stretches import stretches  # noqa: E402
+from keras_steg.containers.survey import Survey  # noqa: E402
+from keras_steg.containers.unplayed import FileBytes, Gaps  # noqa: E402
 from keras_steg.features.grid import SCHEMES, carrier_grid  # noqa: E402
 from keras_steg.features.units import lane_of, lanes  # noqa: E402
 from keras_steg.stego.audio import scheme_named  # noqa: E402
@@ -65,7 +68,7 @@ def check(data):
         if data[4:8] == b"ftyp":
             FILE.write_bytes(data)
             read(source.pieces(FILE))
-            frames = (stream := Stream.open(FILE)).parse()
+            frames = (stream := open_stream(FILE)).parse()
             values = scheme_named("min").simulate(frames, 1.0, RNG)
             write_stream(stream, frames, values, FILE.with_name("output.m4a"))
         elif latm.SYNC.match(data):
@@ -118,7 +121,7 @@ elif __name__ == "__main__":
     for number, seed in enumerate(seeds()):
         Path(sys.argv[1], f"seed-{number}").write_bytes(seed)
     for name, module in list(sys.modules.items()):
-        if name.startswith("keras_steg.aac."):
+        if name.startswith(("keras_steg.aac.", "keras_steg.containers.")):
             for member in vars(module).values():
                 for function in vars(member).values() if isinstance(member, type) else [member]:
                     if type(function) is type(check) and function.__module__ == name:

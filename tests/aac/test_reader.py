@@ -8,10 +8,10 @@ import pytest
 from keras_steg import InputError, UnsupportedError, read_qmdct
 from keras_steg.aac import adts, stream
 from keras_steg.aac.config import read_config
-from keras_steg.aac.encode import Encoding, encode, write_wav
 from keras_steg.aac.standard import SAMPLE_RATES
-from keras_steg.aac.stream import Stream
 from keras_steg.aac.syntax import SCALEFACTORS
+from keras_steg.containers.encode import Encoding, encode, write_wav
+from keras_steg.containers.source import open_stream
 
 REFUSED = {
     "atldotnet__adif_CBR88_8s.aac": "ADIF",
@@ -38,7 +38,7 @@ def test_real_files_match_faad_or_are_refused_by_name(shared):
             assert digest == entry["qmdct"]["sha256"], name
             matched += 1
         else:
-            damaged = ~Stream.open(folder / name).parse().intact
+            damaged = ~open_stream(folder / name).parse().intact
             assert damaged.sum() == (name in TRUNCATED), name
     assert matched == 33
 
@@ -50,10 +50,10 @@ def test_a_tone_lands_in_its_bin_at_every_sample_rate(tmp_path, rate):
     values = read_qmdct(tmp_path / "a.aac")
     assert values.dtype == np.int16 and values.shape[1:] == (1, 1024)
     steps = 2 ** (
-        Stream.open(tmp_path / "a.aac").parse().bands[:, :, SCALEFACTORS].repeat(4, -1) / 4
+        open_stream(tmp_path / "a.aac").parse().bands[:, :, SCALEFACTORS].repeat(4, -1) / 4
     )
     assert (np.abs(values) ** (4 / 3) * steps)[4:-4].sum(axis=(0, 1)).argmax() == 100
-    assert Stream.open(tmp_path / "a.aac").sample_rate == rate
+    assert open_stream(tmp_path / "a.aac").sample_rate == rate
 
 
 @pytest.mark.parametrize("layout", ["mono", "3.0", "quad", "5.0", "5.1", "6.1", "7.1"])
@@ -82,7 +82,7 @@ def test_tags_and_junk_around_adts_change_nothing(tmp_path, cover):
 def test_a_damaged_frame_costs_no_other(tmp_path, cover, offset, damage):
     data, at = (
         bytearray(cover.read_bytes()),
-        Stream.open(cover).track.frames[40, adts.HEAD] + offset,
+        open_stream(cover).track.frames[40, adts.HEAD] + offset,
     )
     data[at : at + len(damage)] = damage
     data[at + 4 : at + 40] = bytes([0x21, 0x7F]) * 18

@@ -7,21 +7,21 @@ import pytest
 from keras_steg import InputError, read_qmdct
 from keras_steg.aac import adts, writer
 from keras_steg.aac import syntax as s
-from keras_steg.aac.encode import Encoding, encode
-from keras_steg.aac.remux import MUXERS, write_stream
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.encode import Encoding, encode
+from keras_steg.containers.remux import MUXERS, write_stream
+from keras_steg.containers.source import open_stream
 from keras_steg.stego.audio import scheme_named
 
 
 def changed(path, scheme="min"):
-    stream = Stream.open(path)
+    stream = open_stream(path)
     frames = stream.parse()
     return stream, frames, scheme_named(scheme).simulate(frames, 1.0, np.random.default_rng(0))
 
 
 def assert_reencodes_exactly(path):
     """Claim that every frame changed, so that each is written anew from its own values."""
-    stream = Stream.open(path)
+    stream = open_stream(path)
     frames = stream.parse()
     stale = np.where(frames.intact[:, None, None], ~frames.values, frames.values)
     data, _ = writer.rewrite(stream, frames.with_values(stale), frames.values)
@@ -113,7 +113,7 @@ def test_real_files_play_after_their_frames_change_length(shared, tmp_path, play
         (source,) = (shared / "aac" / "files").glob(f"{name}.*")
         stream, frames, values = changed(source)
         write_stream(stream, frames, values, out := tmp_path / source.name)
-        assert np.array_equal(Stream.open(out).parse().values, values)
+        assert np.array_equal(open_stream(out).parse().values, values)
         assert play(out).shape == play(source).shape
 
 

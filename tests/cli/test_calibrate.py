@@ -5,7 +5,7 @@ import pytest
 from gensim.test.utils import datapath
 
 from keras_steg import load_pretrained, scan
-from keras_steg.aac.encode import Encoding, encode
+from keras_steg.containers.encode import Encoding, encode
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.stego.audio import embed_file, scheme_named
 

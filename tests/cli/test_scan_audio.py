@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import keras_steg
-from keras_steg.aac.encode import Encoding, encode, write_wav
-from keras_steg.aac.remux import write_stream
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.encode import Encoding, encode, write_wav
+from keras_steg.containers.remux import write_stream
+from keras_steg.containers.source import open_stream
 from keras_steg.stego.audio import embed_file, scheme_named
 
 MODELS = ["carrier_net", "larxnet"]
@@ -38,14 +38,14 @@ def test_the_examples_are_told_apart(clip, model):
 def test_the_scheme_and_the_size_are_named(tmp_path, clip, scheme):
     embed_file(clip, tmp_path / "a.aac", scheme_named(scheme), "k", rate=1.0)
     result = keras_steg.scan(tmp_path / "a.aac")
-    capacity = scheme_named(scheme).capacity_bits(Stream.open(clip).parse()) / 8
+    capacity = scheme_named(scheme).capacity_bits(open_stream(clip).parse()) / 8
     assert (result.verdict, result.scheme) == ("stego", scheme)
     assert result.rate == pytest.approx(1, abs=0.3)
     assert result.hidden_bytes == pytest.approx(capacity, rel=0.3)
 
 
 def test_a_message_in_part_of_a_long_file_is_found_and_marked(tmp_path, clip):
-    stream = Stream.open(clip)
+    stream = open_stream(clip)
     write_stream(stream, frames := stream.parse(), frames.values, tmp_path / "cover.aac")
     embed_file(clip, tmp_path / "stego.aac", scheme_named("hcm"), "k", rate=1.0)
     cover, stego = ((tmp_path / f"{name}.aac").read_bytes() for name in ("cover", "stego"))

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from keras_steg import scan
-from keras_steg.aac import adts, source, track
-from keras_steg.aac.encode import Encoding, encode
-from keras_steg.aac.remux import write_stream
-from keras_steg.aac.stream import Stream
+from keras_steg.aac import adts
+from keras_steg.aac.track import padded
+from keras_steg.containers import piece, source
+from keras_steg.containers.encode import Encoding, encode
+from keras_steg.containers.remux import write_stream
+from keras_steg.containers.source import open_stream
 from keras_steg.detect.audio import scorer_of
 from keras_steg.detect.audio_evidence import gather
 from keras_steg.detect.folder import ModelFolder
@@ -26,7 +28,7 @@ def clip(examples):
 @pytest.fixture(scope="module")
 def bare(tmp_path_factory, clip):
     """The example cover as ADTS bytes."""
-    path, frames = tmp_path_factory.mktemp("bare") / "a.aac", (stream := Stream.open(clip)).parse()
+    path, frames = tmp_path_factory.mktemp("bare") / "a.aac", (stream := open_stream(clip)).parse()
     write_stream(stream, frames, frames.values, path)
     return path.read_bytes()
 
@@ -54,7 +56,7 @@ def test_pieces_give_the_score_of_the_whole(tmp_path, monkeypatch, mux, bare, na
     tag = b"ID3\4\0\0\0\4\0\0" + b"\xff\xf1" * (1 << 15)
     (path := tmp_path / "a.aac").write_bytes(bare * 2 + tag + bare)
     folder = ModelFolder.open("carrier_net")
-    evidence = gather([Stream.open(path).parse()], view_of("carrier_net"), folder.runtime.map)
+    evidence = gather([open_stream(path).parse()], view_of("carrier_net"), folder.runtime.map)
     if name != "a.aac":
         path.write_bytes(bare * 3)
         path = mux(tmp_path / "b.m4a", path)
@@ -73,7 +75,7 @@ def test_a_change_of_channels_is_no_damage(scanned, bare, music):
 
 
 def test_too_long_a_file_is_refused(monkeypatch, clip):
-    monkeypatch.setattr(track, "MAX_FRAMES", 100)
+    monkeypatch.setattr(piece, "MAX_FRAMES", 100)
     assert "limit of 100 frames" in scan(clip).reason
 
 
@@ -107,7 +109,7 @@ def with_element(content, element_bits, numbers):
     """Put an element of whole bytes at the start of some ADTS frames."""
     element, frames = int(element_bits, 2).to_bytes(len(element_bits) // 8), []
     for number, (head, end) in enumerate(
-        track.from_adts(track.padded(content)).frames[:, [adts.HEAD, adts.END]]
+        piece.from_adts(padded(content)).frames[:, [adts.HEAD, adts.END]]
     ):
         extra = element * (number in numbers)
         header = int.from_bytes(content[head : head + 7]) + (len(extra) << 13)
@@ -148,7 +150,7 @@ def test_frames_behind_an_edit_list_are_noted(tmp_path, scanned, mux, clip):
     assert scanned(content, "a.m4a").notes == ()
     (scale,) = struct.unpack_from(">I", content, content.rindex(b"mvhd") + 16)
     struct.pack_into(">Ii", content, content.rindex(b"elst") + 12, 7 * scale, 0)
-    packets = Stream.open(tmp_path / "b.m4a").track.packets[302:]
+    packets = open_stream(tmp_path / "b.m4a").track.packets[302:]
     assert scanned(content, "a.m4a").notes == (
         f"{packets[:, 1].sum()} bytes in frames that an edit list hides, at byte {packets[0, 0]}; "
         "nothing plays them",

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.source import open_stream
 from keras_steg.detect import audio_evidence
 from keras_steg.detect.audio_windows import Scorer, mark
 from keras_steg.detect.thresholds import Thresholds
@@ -42,7 +42,7 @@ def test_chunking_does_not_change_the_evidence(cover, monkeypatch):
 
         return audio_evidence.gather(parts, qmdct_matrix, network)
 
-    whole = evidence([frames := Stream.open(cover).parse()])
+    whole = evidence([frames := open_stream(cover).parse()])
     assert len(whole) == -(-len(frames) // 25)
     for size, step in ((1, 7), (2, 25), (2, 60), (5, 200)):
         monkeypatch.setattr(audio_evidence, "_CHUNK_UNITS", size)

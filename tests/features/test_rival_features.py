@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from keras_steg.aac import syntax
-from keras_steg.aac.encode import Encoding, encode
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.encode import Encoding, encode
+from keras_steg.containers.source import open_stream
 from keras_steg.features.cooccurrence import cooccurrences
 from keras_steg.features.jpbc import jpbc_features
 from keras_steg.features.mdi2 import mdi2_features
@@ -16,7 +16,7 @@ from keras_steg.features.waveform import waveform
 
 @pytest.fixture(scope="module")
 def unit(cover):
-    return Stream.open(cover).parse(10, 35)
+    return open_stream(cover).parse(10, 35)
 
 
 def pair_counts(matrix, limit):
@@ -63,7 +63,7 @@ def test_the_waveform_is_what_ffmpeg_decodes(tmp_path, music, play, channels):
     options = ("aac_pns=0", "aac_is=0", "aac_tns=0", "aac_ms=1")
     path = tmp_path / "plain.aac"
     path.write_bytes(encode(music(1, 1.6, channels), Encoding(channels=channels, options=options)))
-    frames = Stream.open(path).parse()
+    frames = open_stream(path).parse()
     assert set(np.unique(frames.side[:, :, syntax.SEQUENCE])) == {0, 1, 2, 3}
     assert frames.bands[:, :, syntax.MID_SIDE].any() == (channels == 2)
     np.testing.assert_allclose(waveform(frames), 32768 * play(path)[:, 1024:], atol=0.1)
@@ -73,7 +73,7 @@ def test_the_spectrogram_puts_a_tone_in_its_bin_and_channel(tmp_path):
     tone = 9000 * np.sin(2 * np.pi * 40 / 512 * np.arange(40_000))
     path = tmp_path / "tone.aac"
     path.write_bytes(encode(np.column_stack([tone, 0 * tone]).astype(np.int16), Encoding()))
-    left, right = log_spectrogram(Stream.open(path).parse(5, 30)).reshape(2, 95, 256)
+    left, right = log_spectrogram(open_stream(path).parse(5, 30)).reshape(2, 95, 256)
     assert (left.argmax(axis=1) == 40).all()
     np.testing.assert_allclose(left[:, 40], np.log(9000 * 128), atol=0.05)
     assert right[:, 40].max() < left[:, 40].min() - 3

@@ -5,7 +5,7 @@ import tensorflow as tf
 
 from keras_steg import layers
 from keras_steg.aac import codebooks as cb
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.source import open_stream
 from keras_steg.features.grid import SCHEMES, carrier_grid
 from keras_steg.layers.carrier_evidence import carrier_masks
 from keras_steg.layers.codeword_tokens import TOKEN_SLOTS
@@ -60,7 +60,7 @@ def test_high_pass_gives_the_input_and_its_differences():
 
 @pytest.fixture(scope="module")
 def unit(cover):
-    return Stream.open(cover).parse(20, 45)
+    return open_stream(cover).parse(20, 45)
 
 
 def test_the_graph_finds_the_parsers_codewords(unit):

@@ -4,7 +4,7 @@ import pytest
 from keras_steg.recipes.pretrain import audio_stem
 
 import keras_steg
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.source import open_stream
 from keras_steg.data.audio_batches import Example
 from keras_steg.detect.audio_windows import HCM_RATE_COLUMNS
 from keras_steg.features.views import view_of
@@ -35,7 +35,7 @@ def test_larxnet_variants(variant, thousands):
 
 @pytest.mark.parametrize("name", ["larxnet", "carrier_net"])
 def test_stock_fit_save_and_load(tmp_path, cover, name):
-    stream = Stream.open(cover)
+    stream = open_stream(cover)
     x = np.stack([view_of(name)(stream.parse(at, at + 25)) for at in (10, 50)])
     model = getattr(keras_steg, f"build_{name}")()
     before = model.predict(x, verbose=0)
@@ -50,7 +50,7 @@ def test_stock_fit_save_and_load(tmp_path, cover, name):
 
 @pytest.mark.parametrize("name", ["min", "sign", "hcm"])
 def test_the_carrier_loss_rewards_pointing_at_what_changed(cover, name):
-    unit, scheme = Stream.open(cover).parse(20, 45), scheme_named(name)
+    unit, scheme = open_stream(cover).parse(20, 45), scheme_named(name)
     stego = unit.with_values(scheme.simulate(unit, 0.5, np.random.default_rng(0)))
     grids, labels = carrier.collate([Example(unit, stego, name, 0.5)])
     at, truth = scheme.carriers(unit), np.zeros_like(unit.values)
@@ -66,7 +66,7 @@ def test_the_carrier_loss_rewards_pointing_at_what_changed(cover, name):
 
 
 def test_the_saturating_stem_folds_exactly_into_larxnet(cover):
-    stream = Stream.open(cover)
+    stream = open_stream(cover)
     x = np.stack([view_of("larxnet")(stream.parse(at, at + 25)) for at in (10, 50)])
     saturating = audio_stem.build_saturating()
     saturating.get_layer("logits").kernel.assign(30 * saturating.get_layer("logits").kernel)
@@ -76,7 +76,7 @@ def test_the_saturating_stem_folds_exactly_into_larxnet(cover):
 
 
 def test_the_census_reads_the_rate(cover):
-    frames, rng = Stream.open(cover).parse(), np.random.default_rng(0)
+    frames, rng = open_stream(cover).parse(), np.random.default_rng(0)
     model = keras_steg.build_carrier_net(blocks=1)
     carrier.fit_census(model, [frames])
     stego = frames.with_values(scheme_named("hcm").simulate(frames, 0.6, rng))

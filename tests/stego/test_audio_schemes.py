@@ -3,8 +3,8 @@ import pytest
 
 from keras_steg import InputError
 from keras_steg.aac import codebooks as cb
-from keras_steg.aac.encode import Encoding, encode
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.encode import Encoding, encode
+from keras_steg.containers.source import open_stream
 from keras_steg.stego import payload
 from keras_steg.stego.audio import embed_file, extract_file, scheme_named
 from keras_steg.stego.hcm import Hcm, random_pairing
@@ -16,7 +16,7 @@ NAMES = ["min", "sign", "hcm", "escape"]
 
 @pytest.fixture(scope="module")
 def frames(cover):
-    return Stream.open(cover).parse()
+    return open_stream(cover).parse()
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -27,7 +27,7 @@ def test_random_messages_come_back_from_playable_files(tmp_path, music, play, na
         channels, cover = 1 + trial % 2, tmp_path / "cover.aac"
         encoding = Encoding("ffmpeg", (kilobits + trial) * channels, 44100, channels)
         cover.write_bytes(encode(music(trial, 1, channels), encoding))
-        room = payload.capacity_bytes(scheme.capacity_bits(Stream.open(cover).parse()))
+        room = payload.capacity_bytes(scheme.capacity_bits(open_stream(cover).parse()))
         message, key = rng.bytes([0, room, rng.integers(room)][min(trial, 2)]), f"ключ {trial}"
         out = tmp_path / f"stego.{rng.choice(['aac', 'm4a'])}"
         embed_file(cover, out, scheme, key, message=message)
@@ -71,13 +71,13 @@ def test_hcm_pairs_keep_every_frame_length(tmp_path, cover):
     assert paired.tolist() == [80, 74, 44, 58, 62, 70, 46, 46, 148, 150, 236]
     embed_file(cover, tmp_path / "a.aac", Hcm(), "k", rate=1.0)
     assert np.array_equal(
-        Stream.open(tmp_path / "a.aac").track.frames, Stream.open(cover).track.frames
+        open_stream(tmp_path / "a.aac").track.frames, open_stream(cover).track.frames
     )
 
 
 def test_adaptive_changes_are_small_and_seek_busy_places(tmp_path, cover, frames, play):
     embed_file(cover, tmp_path / "a.aac", scheme_named("adaptive"), "k", rate=0.3)
-    change = Stream.open(tmp_path / "a.aac").parse().values - frames.values
+    change = open_stream(tmp_path / "a.aac").parse().values - frames.values
     assert abs(change).max() == 1 and play(tmp_path / "a.aac").size
     assert (
         abs(frames.values[change != 0]).mean() > 2 * abs(frames.values[frames.values != 0]).mean()

@@ -8,7 +8,7 @@ from pathlib import Path
 from gensim.test.utils import datapath
 
 from keras_steg import scan
-from keras_steg.aac.encode import Encoding, encode
+from keras_steg.containers.encode import Encoding, encode
 from keras_steg.stego.audio import embed_file, scheme_named
 
 TRAIN = """

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import keras_steg
-from keras_steg.aac.encode import write_wav
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.encode import write_wav
+from keras_steg.containers.source import open_stream
 from keras_steg.data.audio_set import make_set, set_pairs
 from keras_steg.data.steps import epochs_of
 from keras_steg.data.text_batches import LengthBatches, TokenRows
@@ -55,7 +55,7 @@ def test_features_are_solved_into_a_folder_that_scans(cli, music, tmp_path):
 )
 def test_audio_networks_convert_for_scan(name, arguments, cover, tmp_path):
     model = getattr(keras_steg, f"build_{name}")(**arguments)
-    unit = view_of(name)(Stream.open(cover).parse(0, 25))[None]
+    unit = view_of(name)(open_stream(cover).parse(0, 25))[None]
     (tmp_path / "model.tflite").write_bytes(to_tflite(model, unit.shape))
     np.testing.assert_allclose(Runtime(tmp_path / "model.tflite")(unit), model(unit), atol=1e-4)
 

@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from keras_steg.aac import adts
 from keras_steg.aac.bits import PADDING
+from keras_steg.containers import adts_search
 
 BEFORE, BETWEEN, AFTER = "before the first frame", "between frames", "after the last frame"
 FEWEST_BYTES = 8
@@ -45,7 +45,7 @@ class FileBytes:
 
 def id3_length(head: bytes) -> int:
     """The length of the ID3v2 tag that `head` starts with, or 0."""
-    return adts.id3_length(np.frombuffer(bytearray(head[:10] + bytes(PADDING)), np.uint8), 0)
+    return adts_search.id3_length(np.frombuffer(bytearray(head[:10] + bytes(PADDING)), np.uint8), 0)
 
 
 def _leading_tag(head: bytes) -> int:

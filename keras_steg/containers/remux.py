@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from keras_steg.aac import adts, mp4
-from keras_steg.aac.media import aac_streams, open_media
+from keras_steg.aac import adts
 from keras_steg.aac.stream import Frames, Stream
-from keras_steg.aac.track import from_adts, padded
+from keras_steg.aac.track import padded
 from keras_steg.aac.writer import rewrite
+from keras_steg.containers import mp4
+from keras_steg.containers.media import aac_streams, open_media
+from keras_steg.containers.piece import Piece, from_adts
 from keras_steg.errors import InputError, UnsupportedError
 from keras_steg.files import atomic_file, refuse_overwrite
 
@@ -37,7 +39,7 @@ def muxer_for(out: Path) -> str:
     return MUXERS[out.suffix.lower()]
 
 
-def write_stream(stream: Stream, frames: Frames, values: np.ndarray, out: Path) -> None:
+def write_stream(stream: Stream[Piece], frames: Frames, values: np.ndarray, out: Path) -> None:
     """Write the file that `stream` came from to `out`, with `values` as its coefficients.
 
     `out`'s extension picks the container. ADTS holds one track, so it takes the AAC track alone.

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from keras_steg.aac import latm, mp4
-from keras_steg.aac.adts_file import adts_pieces
-from keras_steg.aac.demux import ENCRYPTED, container_pieces
-from keras_steg.aac.media import aac_streams, open_media
-from keras_steg.aac.sniff import CONTAINERS, EXTENSIONS
-from keras_steg.aac.track import CUT_SHORT, Track
-from keras_steg.aac.unplayed import FileBytes, Gaps, id3_length
+from keras_steg.aac.stream import Stream
+from keras_steg.containers import latm, mp4
+from keras_steg.containers.adts_file import adts_pieces
+from keras_steg.containers.demux import ENCRYPTED, container_pieces
+from keras_steg.containers.media import aac_streams, open_media
+from keras_steg.containers.piece import CUT_SHORT, Piece, stream_of
+from keras_steg.containers.sniff import CONTAINERS, EXTENSIONS
+from keras_steg.containers.unplayed import FileBytes, Gaps, id3_length
 from keras_steg.errors import InputError, UnsupportedError, WrongKindError, naming
 
 MAX_BYTES = 1 << 30  # of a track that is held whole
@@ -21,13 +23,18 @@ _TOO_LARGE = f"the audio is larger than the limit of {MAX_BYTES >> 30} GiB"
 _RAW_LATM = b"\x20\x00"  # how a first AudioMuxElement of one stream starts
 
 
-def read_track(path: Path) -> Track:
+def read_track(path: Path) -> Piece:
     """The first AAC track, whole."""
     found = pieces(path, whole=True)
     track = next(found)
     if next(found, None):
         raise UnsupportedError(_TOO_LARGE, path)
     return track
+
+
+def open_stream(path: str | PathLike[str]) -> Stream[Piece]:
+    """The first AAC track, ready to parse."""
+    return stream_of(read_track(Path(path)), Path(path))
 
 
 def count_tracks(path: Path) -> int:
@@ -45,7 +52,7 @@ def count_tracks(path: Path) -> int:
     return max(count, 1)
 
 
-def pieces(path: Path, number: int = 0, whole: bool = False) -> Iterator[Track]:
+def pieces(path: Path, number: int = 0, whole: bool = False) -> Iterator[Piece]:
     """The `number`-th AAC track, from 0, in pieces of about a megabyte."""
     with naming(path), path.open("rb") as file:
         yield from _pieces(path, FileBytes(file), number, whole)
@@ -63,7 +70,7 @@ def _is_adts(head: bytes) -> bool:
     return int.from_bytes(head[:2]) & 0xFFF6 == 0xFFF0
 
 
-def _pieces(path: Path, content: FileBytes, number: int, whole: bool) -> Iterator[Track]:
+def _pieces(path: Path, content: FileBytes, number: int, whole: bool) -> Iterator[Piece]:
     if not len(content):
         raise InputError("the file is empty")
     head, suffix, size = _head(content), path.suffix.lower(), MAX_BYTES if whole else PIECE_BYTES
@@ -76,7 +83,7 @@ def _pieces(path: Path, content: FileBytes, number: int, whole: bool) -> Iterato
     if not _is_adts(head) and not is_loas:
         found = _container(path, content, number, size)
         try:
-            if isinstance(first := next(found), Track):
+            if isinstance(first := next(found), Piece):
                 return chain([first], found)
             is_loas = first == "loas"
         except WrongKindError as error:

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from keras_steg.aac.media import open_media
+from keras_steg.containers.media import open_media
 from keras_steg.errors import InputError
 
 ENCODERS = ("ffmpeg", "faac", "fdkaac")

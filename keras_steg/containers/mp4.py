@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from keras_steg.aac.unplayed import FileBytes
+from keras_steg.containers.unplayed import FileBytes
 from keras_steg.errors import InputError
 
 Buffer = bytes | bytearray | FileBytes

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from keras_steg.aac import mp4
-from keras_steg.aac.unplayed import FileBytes, Unplayed, unexplained
+from keras_steg.containers import mp4
+from keras_steg.containers.unplayed import FileBytes, Unplayed, unexplained
 
 # Muxers leave their names, and a few bytes of box headers, in these places.
 _FEWEST_FREE, _FEWEST_LOOSE = 256, 32

@@ -10,8 +10,8 @@ import numpy as np
 
 from keras_steg.aac.config import Bits, specific_config
 from keras_steg.aac.syntax import LC
-from keras_steg.aac.track import Track, from_payloads
-from keras_steg.aac.unplayed import Gaps
+from keras_steg.containers.piece import Piece, from_payloads
+from keras_steg.containers.unplayed import Gaps
 from keras_steg.errors import InputError, UnsupportedError
 
 SYNC = re.compile(b"\x56[\xe0-\xff]")
@@ -100,14 +100,14 @@ def _frames(blocks: Iterable[bytes]) -> Iterator[tuple[int, int, list[bytes], _M
         raise failure
 
 
-def latm_pieces(blocks: Iterable[bytes], size: int, gaps: Gaps) -> Iterator[Track]:
+def latm_pieces(blocks: Iterable[bytes], size: int, gaps: Gaps) -> Iterator[Piece]:
     """Pieces of about `size` bytes, from consecutive blocks of a LOAS stream."""
     payloads: list[bytes] = []
     rates: list[int] = []
     spans: list[tuple[int, int]] = []
     total, profile = 0, LC
 
-    def piece(last: bool) -> Track:
+    def piece(last: bool) -> Piece:
         unplayed = gaps.before(np.reshape(spans, (-1, 2))) + (gaps.rest() if last else ())
         return from_payloads(payloads, profile, rates, container="latm", unplayed=unplayed)
 

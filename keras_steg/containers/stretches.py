@@ -7,15 +7,15 @@ import numpy as np
 
 from keras_steg.aac import syntax as s
 from keras_steg.aac.stream import Frames, Stream
-from keras_steg.aac.survey import Survey
-from keras_steg.aac.track import Track, limit_frames
+from keras_steg.containers.piece import Piece, limit_frames, stream_of
+from keras_steg.containers.survey import Survey
 from keras_steg.errors import InputError
 
 _FRAMES = 2000
 _SHORTEST_LAYOUT = 25  # frames; a shorter run of another channel count is damage
 
 
-def stretches(pieces: Iterable[Track], survey: Survey) -> Iterator[tuple[int, Frames]]:
+def stretches(pieces: Iterable[Piece], survey: Survey) -> Iterator[tuple[int, Frames]]:
     """Frames of one channel count, each after the number of its first. Fills in `survey`.
 
     Stretches without a readable frame are left out, and a track without any raises the cause.
@@ -27,7 +27,7 @@ def stretches(pieces: Iterable[Track], survey: Survey) -> Iterator[tuple[int, Fr
         for start in range(0, len(piece.frames), _FRAMES):
             part = replace(piece, frames=piece.frames[start : start + _FRAMES])
             try:
-                stream = Stream(part)
+                stream = stream_of(part)
             except InputError as error:
                 failure, found = error, []
                 survey.add_reports(np.tile([s.OVERRUN, 0, 0, 0], (len(part.frames), 1)))

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from keras_steg.aac import mp4, mp4_unplayed
 from keras_steg.aac.config import read_config
-from keras_steg.aac.latm import latm_pieces
-from keras_steg.aac.media import aac_streams, codec_of
 from keras_steg.aac.syntax import FRAME, LC
-from keras_steg.aac.track import CUT_SHORT, Track, from_adts, from_payloads, limit_frames, padded
-from keras_steg.aac.unplayed import FileBytes, Gaps
+from keras_steg.aac.track import padded
+from keras_steg.containers import mp4, mp4_unplayed
+from keras_steg.containers.latm import latm_pieces
+from keras_steg.containers.media import aac_streams, codec_of
+from keras_steg.containers.piece import CUT_SHORT, Piece, from_adts, from_payloads, limit_frames
+from keras_steg.containers.unplayed import FileBytes, Gaps
 from keras_steg.errors import InputError, UnsupportedError, WrongKindError
 
 ENCRYPTED = "the audio track is encrypted"
@@ -39,7 +40,7 @@ def _indexed(stream: Any, content: FileBytes) -> Packets:
 
 def container_pieces(
     container: Any, content: FileBytes, number: int, size: int, search: bool
-) -> Iterator[Track]:
+) -> Iterator[Piece]:
     """The `number`-th AAC track in pieces. With `search`, look through an MP4 for other bytes."""
     import av
 
@@ -81,7 +82,7 @@ def container_pieces(
     yield replace(held, cut_short=cut_short or missing > 0, missing=missing, unplayed=unplayed)
 
 
-def _pieces(packets: Packets, stream: Any, size: int) -> Iterator[Track]:
+def _pieces(packets: Packets, stream: Any, size: int) -> Iterator[Piece]:
     config, name = stream.codec_context.extradata, stream.container.format.name
     profile, rate = read_config(config) if config else (LC, 0)
     while True:

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from keras_steg import UnsupportedError, read_qmdct, scan
-from keras_steg.aac.encode import write_wav
-from keras_steg.aac.stream import Stream
+from keras_steg.containers.encode import write_wav
+from keras_steg.containers.source import open_stream
 from keras_steg.stego.audio import embed_file, scheme_named
 
 
@@ -53,7 +53,7 @@ def test_another_encoders_loas_is_read_without_a_fault(tmp_path, music, profile)
     write_wav(tmp_path / "a.wav", music(0), 44100)
     command = f"fdkaac -S -b 48 -p {profile} -f 10 -o a.loas a.wav"
     subprocess.run(command.split(), cwd=tmp_path, check=True)
-    stream = Stream.open(tmp_path / "a.loas")
+    stream = open_stream(tmp_path / "a.loas")
     assert stream.parse().intact.all() and not stream.track.unplayed
     assert len(stream) * 1024 / stream.sample_rate == pytest.approx(3, abs=0.3)
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from keras_steg.aac import adts
 from keras_steg.aac.bits import PADDING
-from keras_steg.aac.track import MAX_FRAMES, NO_ADTS, Track, adts_profile, limit_frames, padded
-from keras_steg.aac.unplayed import FileBytes, Gaps, id3_length
+from keras_steg.aac.track import padded
+from keras_steg.containers.adts_search import find_frames
+from keras_steg.containers.piece import MAX_FRAMES, NO_ADTS, Piece, adts_profile, limit_frames
+from keras_steg.containers.unplayed import FileBytes, Gaps, id3_length
 from keras_steg.errors import InputError, UnsupportedError
 
 _LOOKAHEAD = 4 * adts.LONGEST_FRAME  # what the search for frames may read past a header
@@ -19,7 +21,7 @@ def _blocks(content: FileBytes, size: int) -> Iterator[tuple[int, np.ndarray, np
     at = 0
     while True:
         data = padded(content[at : at + size + _LOOKAHEAD])
-        frames, length = adts.find_frames(data), len(data) - PADDING
+        frames, length = find_frames(data), len(data) - PADDING
         if length < size + _LOOKAHEAD:
             yield at, data, frames
             return
@@ -31,7 +33,7 @@ def _blocks(content: FileBytes, size: int) -> Iterator[tuple[int, np.ndarray, np
         at += int(frames[-1, adts.END]) if len(frames) else size
 
 
-def adts_pieces(content: FileBytes, size: int) -> Iterator[Track]:
+def adts_pieces(content: FileBytes, size: int) -> Iterator[Piece]:
     """A file of less than `size` bytes comes as one piece, which holds all of them."""
     if len(content) > max(adts.HEADER * MAX_FRAMES, size):
         limit_frames(sum(len(frames) for _, _, frames in _blocks(content, size)))
@@ -47,7 +49,7 @@ def adts_pieces(content: FileBytes, size: int) -> Iterator[Track]:
         if held:
             yield held
         spans = at + frames[:, [adts.HEAD, adts.END]]
-        held = Track(data, frames, profile, unplayed=gaps.before(spans))
+        held = Piece(data, frames, profile, unplayed=gaps.before(spans))
     if not held:
         raise InputError(NO_ADTS)
     yield replace(held, unplayed=held.unplayed + gaps.rest())

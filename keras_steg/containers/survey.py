@@ -7,8 +7,8 @@ import numpy as np
 
 from keras_steg.aac import adts
 from keras_steg.aac import syntax as s
-from keras_steg.aac.track import CUT_SHORT, Track
-from keras_steg.aac.unplayed import BETWEEN, FEWEST_BYTES
+from keras_steg.containers.piece import CUT_SHORT, Piece
+from keras_steg.containers.unplayed import BETWEEN, FEWEST_BYTES
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Survey:
     _inside: _Tally = field(default_factory=_Tally)
     _outside: dict[str, _Tally] = field(default_factory=lambda: defaultdict(_Tally))
 
-    def add_piece(self, piece: Track) -> None:
+    def add_piece(self, piece: Piece) -> None:
         self._bytes += int(np.sum(piece.frames[:, adts.END] - piece.frames[:, adts.HEAD]))
         self._missing += piece.missing
         self._cut_short |= piece.cut_short

@@ -1,0 +1,1 @@
+"""Getting AAC frames out of files and back into them."""
