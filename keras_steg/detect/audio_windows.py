@@ -88,7 +88,7 @@ def mark(rates: np.ndarray, level: float) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Payload:
     """What was hidden. `rate` holds within the `marked` segments."""
 
     scheme: int
@@ -96,7 +96,7 @@ class Finding:
     marked: np.ndarray
 
 
-def locate(scorer: Scorer, evidence: np.ndarray) -> Finding:
+def locate(scorer: Scorer, evidence: np.ndarray) -> Payload:
     """Name the scheme and mark its segments, for a scorer with a head."""
     odds, rates = scorer.outputs(scorer.search(evidence)[1][None])
     scheme, sums = int(odds.argmax()), segment_sums(evidence)
@@ -111,4 +111,4 @@ def locate(scorer: Scorer, evidence: np.ndarray) -> Finding:
         # The ratio is the more exact, but falls far short under another pairing.
         moved, at_rate_1 = total[0, HCM_RATE_COLUMNS]
         rate = moved / at_rate_1 if moved > 0.65 * rate * at_rate_1 > 0 else rate
-    return Finding(scheme, float(np.clip(rate, 0.01, 1)), marked)
+    return Payload(scheme, float(np.clip(rate, 0.01, 1)), marked)

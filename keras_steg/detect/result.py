@@ -24,6 +24,8 @@ class ScanResult:
     segments: tuple[dict[str, Any], ...] = field(default=(), repr=False)
     threshold: float | None = None
     analysed: float | None = None
+    findings: tuple[dict[str, str], ...] = ()
+    checks: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     sha256: str | None = None
     model: dict[str, str] | None = None

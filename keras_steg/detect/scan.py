@@ -1,8 +1,7 @@
 """From a path to a verdict.
 
-Each medium has a module here with `DEFAULT_MODEL`, `read(path, column)` and
-`judge(content, folder, false_alarm_rate)`. They raise `WrongKindError` for a file that is not
-of the medium, and any other `InputError` for one that is but cannot be used.
+A reader raises `WrongKindError` for a file that is not of its medium, and any other `InputError`
+for one that is but cannot be used.
 """
 
 import os
@@ -10,10 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache, partial
-from importlib import import_module
 from pathlib import Path
 from threading import Lock
-from types import ModuleType
 from typing import Any
 from uuid import uuid4
 
@@ -31,13 +28,20 @@ _SMALL_BYTES = 1 << 19
 _OPENING = Lock()
 
 
-def _medium(kind: str) -> ModuleType:
-    return import_module(f"keras_steg.detect.{kind}")
+Judge = Callable[[ModelFolder, float], ScanResult]
+_shipped_model = cache(ModelFolder.open)
 
 
-@cache
-def _default_model(kind: str) -> ModelFolder:
-    return ModelFolder.open(_medium(kind).DEFAULT_MODEL)
+def _read(file: Path, kind: str, column: str | None) -> tuple[Judge, str]:
+    """What judges the file, and its default model. Only the medium in use is imported."""
+    if kind == "audio":
+        from keras_steg.detect import audio
+
+        return partial(audio.judge, audio.read(file)), audio.DEFAULT_MODEL
+    from keras_steg.detect import text
+    from keras_steg.readers import plain
+
+    return partial(text.judge, plain.read(file, column)), text.DEFAULT_MODEL
 
 
 def walk(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
@@ -121,10 +125,10 @@ class Scanner:
         """The result, and whether the file is neither AAC nor text."""
         file, kind = Path(path), None
         try:
-            content = _medium(kind := medium_of(file)).read(file, self.column)
+            judge, default = _read(file, kind := medium_of(file), self.column)
             with _OPENING:
-                folder = self._models.get(kind) or _default_model(kind)
-            result = _medium(kind).judge(content, folder, self.false_alarm_rate)
+                folder = self._models.get(kind) or _shipped_model(default)
+            result = judge(folder, self.false_alarm_rate)
             known: Any = {
                 "path": path,
                 "kind": kind,

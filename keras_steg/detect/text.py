@@ -1,141 +1,16 @@
 """The verdict on one document."""
 
-import heapq
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import islice
-from pathlib import Path
-
-import numpy as np
-
+from keras_steg.detect.checks import text_network
 from keras_steg.detect.folder import ModelFolder
-from keras_steg.detect.odds import clipped_log_odds
 from keras_steg.detect.result import ScanResult
-from keras_steg.detect.runtime import Runtime
-from keras_steg.detect.text_reading import (
-    MIN_SENTENCES,
-    MIN_WORDS,
-    Block,
-    Reading,
-    Sentence,
-    read_blocks,
-)
-from keras_steg.text import prose
-from keras_steg.text.vocabulary import Vocabulary
+from keras_steg.detect.verdict import run_checks
+from keras_steg.text.document import Document
 
 DEFAULT_MODEL = "text_encoder"
-COMMON_WORDS_FILE = "common_words.txt"
-# A longer document's `segments` are its most suspicious sentences, up to this much text.
-LISTED_CHARACTERS = 16 << 20
-MAX_TOKENS = 256
-# No single sentence may outvote many others, and a short one counts for less.
-SCORE_LIMIT, FULL_WEIGHT_WORDS = 6.0, 12
-RULE = (
-    f"A sentence's score is ln(output[1] / output[0]), clipped to +-{SCORE_LIMIT:g}. A document's "
-    f"score is the mean over its distinct sentences, each weighted by min(words, "
-    f"{FULL_WEIGHT_WORDS}). It is stego if that exceeds the threshold for its number of distinct "
-    f"sentences. Give no verdict on fewer than {MIN_SENTENCES} sentences or {MIN_WORDS} words, on "
-    f"code, logs or tables, or if under {prose.FAMILIAR_DOCUMENT:.0%} of the words (numbers and "
-    f"single letters aside) are in {COMMON_WORDS_FILE}."
-)
-
-_BATCH_TOKENS, _SENTENCES_AT_ONCE = 512, 20_000
-
-read = read_blocks
+CHECKS = [
+    text_network.CHECK,
+]
 
 
-def scored(
-    blocks: Iterable[Block], folder: ModelFolder, reading: Reading
-) -> Iterator[tuple[Sentence, float]]:
-    """The readable sentences with their scores. A short document without a verdict gives none."""
-    vocabulary, sentences = word_lists(folder.path)[0], reading.sentences(blocks)
-    while some := list(islice(sentences, _SENTENCES_AT_ONCE)):
-        if len(some) < _SENTENCES_AT_ONCE and reading.reason:
-            return
-        scores = sentence_scores([s.words for s in some], vocabulary, folder.runtime)
-        yield from zip(some, scores.tolist(), strict=True)
-
-
-def judge(blocks: Iterable[Block], folder: ModelFolder, false_alarm_rate: float) -> ScanResult:
-    reading, scores, lengths = Reading(word_lists(folder.path)[1]), array("d"), array("l")
-    listed: list[tuple[float, int, str]] = []
-    count = characters = 0
-    for sentence, value in scored(blocks, folder, reading):
-        if sentence.distinct:
-            scores.append(value)
-            lengths.append(len(sentence.words))
-        heapq.heappush(listed, (value, sentence.number, sentence.text))
-        count, characters = count + 1, characters + len(sentence.text)
-        while characters > LISTED_CHARACTERS:
-            characters -= len(heapq.heappop(listed)[2])
-    if reading.reason:
-        return ScanResult(verdict="inconclusive", reason=reading.reason, analysed=0.0)
-    score = document_score(scores, lengths)
-    threshold = folder.thresholds.at(len(scores), false_alarm_rate)
-    notes = [f"lists the {len(listed)} most suspicious of {count} sentences"] * (
-        len(listed) < count
-    )
-    return ScanResult(
-        verdict="stego" if score > threshold else "clean",
-        score=score,
-        threshold=threshold,
-        segments=tuple(
-            {"sentence": number, "text": text, "score": round(value, 4)}
-            for value, number, text in sorted(listed, key=lambda entry: entry[1])
-        ),
-        analysed=reading.analysed,
-        notes=(*notes, *folder.thresholds.notes(false_alarm_rate)),
-    )
-
-
-@lru_cache(maxsize=4)
-def _word_lists(folder: Path, modified: int) -> tuple[Vocabulary, frozenset[str]]:
-    common = (folder / COMMON_WORDS_FILE).read_text(encoding="utf-8").split()
-    return Vocabulary.load(folder), frozenset(common)
-
-
-def word_lists(folder: Path) -> tuple[Vocabulary, frozenset[str]]:
-    """A model folder's vocabulary, and the commonest words of its training text."""
-    return _word_lists(folder.resolve(), (folder / COMMON_WORDS_FILE).stat().st_mtime_ns)
-
-
-def sentence_scores(
-    sentences: Sequence[Sequence[str]], vocabulary: Vocabulary, runtime: Runtime
-) -> np.ndarray:
-    """The clipped log odds of each sentence's words. Batches hold one length, so none is padded."""
-    rows: dict[tuple[int, ...], list[int]] = defaultdict(list)
-    for index, sentence in enumerate(sentences):
-        rows[tuple(vocabulary.encode(sentence)[:MAX_TOKENS]) or (0,)].append(index)
-    batches: list[list[tuple[int, ...]]] = []
-    for row in sorted(rows, key=len):
-        if (
-            not batches
-            or len(batches[-1][0]) != len(row)
-            or len(batches[-1]) * len(row) >= _BATCH_TOKENS
-        ):
-            batches.append([])
-        batches[-1].append(row)
-    scores = np.zeros(len(sentences))
-    for batch, outputs in zip(batches, runtime.map(map(np.array, batches)), strict=True):
-        for row, score in zip(batch, log_odds(outputs), strict=True):
-            scores[rows[row]] = score
-    return scores
-
-
-def log_odds(outputs: np.ndarray) -> np.ndarray:
-    return clipped_log_odds(outputs, SCORE_LIMIT)
-
-
-def document_score(
-    scores: Sequence[float] | np.ndarray, lengths: Sequence[int] | np.ndarray
-) -> float:
-    """Combine sentence scores, given each sentence's number of words."""
-    return float(np.average(scores, weights=np.minimum(lengths, FULL_WEIGHT_WORDS)))
-
-
-def run_scores(scores: np.ndarray, lengths: np.ndarray, size: int) -> list[float]:
-    """The document score of each run of `size` consecutive sentences."""
-    runs = (slice(start, start + size) for start in range(0, len(scores) - size + 1, size))
-    return [document_score(scores[run], lengths[run]) for run in runs]
+def judge(document: Document, folder: ModelFolder, false_alarm_rate: float) -> ScanResult:
+    return run_checks(CHECKS, document, folder, false_alarm_rate)

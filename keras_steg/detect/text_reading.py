@@ -1,52 +1,17 @@
 """Which sentences of a document a model can judge, a block of text at a time."""
 
 import re
-from collections import Counter, deque
-from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections import Counter
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from keras_steg.errors import InputError
 from keras_steg.text import prose
-from keras_steg.text.documents import format_of, is_table, read_cells
-from keras_steg.text.files import TextFile
+from keras_steg.text.document import Document
 from keras_steg.text.normalise import words
 from keras_steg.text.sentences import split_sentences
 
-MAX_BYTES = 256 << 20
-MAX_JSON_BYTES = 16 << 20  # a JSON document is parsed whole
 MIN_SENTENCES, MIN_WORDS = 3, 25
 _NUMBER = re.compile(r"\d+")
-
-
-@dataclass(frozen=True)
-class Block:
-    """Sentences as written, or else what the `size` characters are instead of prose."""
-
-    sentences: list[str]
-    layout: str | None = None
-    size: int = 0
-
-    @classmethod
-    def from_text(cls, text: str) -> "Block":
-        layout = prose.layout(text)
-        return cls([] if layout else split_sentences(text), layout, len(text))
-
-
-def read_blocks(path: Path, column: str | None = None) -> Iterable[Block]:
-    """Prose, or the text column of a table, to be read once. A file's faults are raised now."""
-    file = TextFile(path, MAX_JSON_BYTES if format_of(path) == ".json" else MAX_BYTES)
-    if is_table(path):
-        try:
-            deque(read_cells(file, column), maxlen=0)
-            return (Block(split_sentences(cell)) for cell in read_cells(file, column))
-        except InputError:
-            if column is not None:
-                raise
-            if prose.layout(next(file.blocks())):
-                return [Block([], "a table", file.size)]
-    return map(Block.from_text, file.blocks())
 
 
 class Sentence(NamedTuple):
@@ -69,10 +34,11 @@ class Reading:
         self._sentences = self._with_words = self._readable = 0
         self._words = self._plain_words = self._distinct_words = 0
 
-    def sentences(self, blocks: Iterable[Block]) -> Iterator[Sentence]:
-        for block in blocks:
-            self._layouts[block.layout] += block.size
-            for text in block.sentences:
+    def sentences(self, document: Document) -> Iterator[Sentence]:
+        for block in document.blocks():
+            layout = None if block.is_item else prose.layout(block.text)
+            self._layouts[layout] += len(block.text)
+            for text in [] if layout else split_sentences(block.text):
                 self._sentences += 1
                 if found := self._words_of(text):
                     key, known = hash(_NUMBER.sub("0", " ".join(found))), len(self._seen)

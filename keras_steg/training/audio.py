@@ -11,7 +11,7 @@ import numpy as np
 from keras_steg.data.audio_batches import CLIP_FRAMES, Batches, Example, Library, paired
 from keras_steg.data.audio_set import Pair, own_pairs, set_pairs
 from keras_steg.data.splits import split_groups
-from keras_steg.detect.audio import AudioTrack
+from keras_steg.detect.audio_track import AudioTrack
 from keras_steg.detect.folder import TFLITE, ModelFolder
 from keras_steg.detect.runtime import Runtime
 from keras_steg.errors import InputError

@@ -8,9 +8,9 @@ from typing import Any
 import keras
 import numpy as np
 
-from keras_steg.detect.audio import FEWEST_UNITS
 from keras_steg.detect.audio_evidence import LOG_ODDS_LIMIT
 from keras_steg.detect.audio_windows import Scorer
+from keras_steg.detect.checks.audio_network import FEWEST_UNITS
 from keras_steg.detect.folder import HEAD, TFLITE
 from keras_steg.detect.runtime import Runtime
 from keras_steg.detect.thresholds import Thresholds

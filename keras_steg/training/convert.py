@@ -77,7 +77,7 @@ def with_int8_weights(float16: bytes) -> bytes:
     from ai_edge_litert import schema_py_generated as schema
     from ai_edge_litert.tools import flatbuffer_utils
 
-    model = flatbuffer_utils.read_model_from_bytearray(bytearray(float16))
+    model: Any = flatbuffer_utils.read_model_from_bytearray(bytearray(float16))
     for tensor in model.subgraphs[0].tensors:
         is_kernel = tensor.type == schema.TensorType.FLOAT16 and len(tensor.shape) > 1
         if is_kernel and np.prod(tensor.shape) >= _SMALLEST_INT8_KERNEL:

@@ -11,7 +11,7 @@ import numpy as np
 from keras_steg.data import text_vectors
 from keras_steg.data.text_batches import LengthBatches, TokenRows
 from keras_steg.data.text_sets import Pair, read_own_files, read_text_set
-from keras_steg.detect import text as verdicts
+from keras_steg.detect import text_scores as verdicts
 from keras_steg.detect.folder import TFLITE, ModelFolder
 from keras_steg.detect.runtime import Runtime
 from keras_steg.detect.thresholds import Thresholds

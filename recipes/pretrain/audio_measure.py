@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from keras_steg.detect.audio import FEWEST_UNITS, scorer_of, sounding_frames
 from keras_steg.detect.audio_windows import Scorer, locate
+from keras_steg.detect.checks.audio_network import FEWEST_UNITS, scorer_of, sounding_frames
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.features.grid import SCHEMES
 from keras_steg.features.units import UNIT_FRAMES

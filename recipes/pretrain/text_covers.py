@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from keras_steg.data.corpora import lot, split_of
-from keras_steg.detect import text as verdicts
+from keras_steg.detect import text_scores as verdicts
 from keras_steg.detect.folder import TFLITE
 from keras_steg.detect.runtime import Runtime
-from keras_steg.detect.text_reading import Block, Reading
+from keras_steg.detect.text_reading import Reading
+from keras_steg.text.document import Document
 from keras_steg.text.documents import read_documents
 from keras_steg.text.normalise import normalise
 from keras_steg.text.sentences import split_sentences
@@ -61,7 +62,7 @@ def scored_genres(work: Path, split: str, model: Path) -> dict[str, list[Scored]
             if sum(map(len, documents)) >= SENTENCES_A_GENRE:
                 break
             reading = Reading(common)
-            kept = [s.words for s in reading.sentences([Block.from_text(text)]) if s.distinct]
+            kept = [s.words for s in reading.sentences(Document.of(text)) if s.distinct]
             if not reading.reason:
                 documents.append(kept[:SENTENCES_A_DOCUMENT])
         sentences = [words for document in documents for words in document]

@@ -9,11 +9,12 @@ import click
 import numpy as np
 
 from keras_steg.data.text_sets import HEADER, read_text_set
-from keras_steg.detect import text as verdicts
+from keras_steg.detect import text_scores as verdicts
 from keras_steg.detect.folder import TFLITE, WEIGHTS, ModelFolder
-from keras_steg.detect.text_reading import Block
+from keras_steg.detect.text import judge
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE
 from keras_steg.models.registry import builder
+from keras_steg.text.document import Document
 from keras_steg.training.metrics import share
 from keras_steg.training.text import encode, predict
 
@@ -52,10 +53,8 @@ def flagged(sentences: list[str], count: int, folder: ModelFolder) -> list[bool]
     """Whether each of `count` documents is called stego. An inconclusive one is not."""
     starts = range(0, min(count * DOCUMENT, len(sentences) - DOCUMENT + 1), DOCUMENT)
     texts = ("\n".join(sentences[start : start + DOCUMENT]) for start in starts)
-    documents = ([Block.from_text(text)] for text in texts)
-    return [
-        verdicts.judge(d, folder, DEFAULT_FALSE_ALARM_RATE).verdict == "stego" for d in documents
-    ]
+    documents = (Document.of(text) for text in texts)
+    return [judge(d, folder, DEFAULT_FALSE_ALARM_RATE).verdict == "stego" for d in documents]
 
 
 def own_stego(work: Path) -> Iterator[tuple[str, list[str]]]:

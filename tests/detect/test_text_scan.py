@@ -12,10 +12,11 @@ from ai_edge_litert.schema_py_generated import BuiltinOperator, ModelT
 from gensim.test.utils import datapath
 
 import keras_steg
-from keras_steg.detect import text as text_verdicts
+from keras_steg.detect import text_scores
+from keras_steg.detect.checks import text_network
 from keras_steg.detect.folder import TFLITE, ModelFolder
 from keras_steg.detect.scan import Scanner
-from keras_steg.detect.text import log_odds, word_lists
+from keras_steg.detect.text_scores import log_odds, word_lists
 from keras_steg.text import files
 from keras_steg.text.normalise import words
 from keras_steg.text.sentences import split_sentences
@@ -108,8 +109,8 @@ def test_a_long_document_is_judged_in_blocks_as_it_is_whole(tmp_path, monkeypatc
     whole = scan_bytes(Scanner(), tmp_path, content.encode())
     monkeypatch.setattr(files, "_BLOCK_CHARACTERS", 3000)
     monkeypatch.setattr(files, "_SAMPLE_BYTES", 4096)
-    monkeypatch.setattr(text_verdicts, "_SENTENCES_AT_ONCE", 50)
-    monkeypatch.setattr(text_verdicts, "LISTED_CHARACTERS", 5000)
+    monkeypatch.setattr(text_scores, "_SENTENCES_AT_ONCE", 50)
+    monkeypatch.setattr(text_network, "LISTED_CHARACTERS", 5000)
     for encoding in ("utf-8", "cp1252", "utf-16", "utf-16-be"):
         result = scan_bytes(Scanner(), tmp_path, content.encode(encoding))
         assert result.score == pytest.approx(whole.score, abs=1e-4)

@@ -1,0 +1,39 @@
+"""What the audio checks read: one AAC track of a file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from keras_steg.aac.stream import Frames
+from keras_steg.containers.source import pieces
+from keras_steg.containers.stretches import stretches
+from keras_steg.containers.survey import Survey
+from keras_steg.detect.audio_evidence import Network, chunks, gather
+from keras_steg.errors import naming
+from keras_steg.features.units import unit_starts
+from keras_steg.features.views import View
+
+
+@dataclass(frozen=True)
+class AudioTrack:
+    """The `number`-th AAC track of a file, from 0. It is read anew, in pieces, for each pass."""
+
+    path: Path
+    number: int = 0
+
+    def chunks(self, survey: Survey) -> Iterator[tuple[int, Frames]]:
+        with naming(self.path):
+            yield from chunks(stretches(pieces(self.path, self.number), survey))
+
+    def evidence(self, view: View, network: Network) -> tuple[np.ndarray, np.ndarray, Survey]:
+        """The evidence, the first frame of each of its rows, and what reading came across."""
+        survey, starts = Survey(), []
+
+        def parts() -> Iterator[Frames]:
+            for start, frames in self.chunks(survey):
+                starts.append(start + unit_starts(len(frames)))
+                yield frames
+
+        return gather(parts(), view, network), np.concatenate(starts), survey

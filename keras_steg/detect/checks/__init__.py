@@ -1,0 +1,1 @@
+"""One check a file. `CHECKS` in `detect/audio.py` and `detect/text.py` list them."""

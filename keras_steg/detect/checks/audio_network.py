@@ -1,0 +1,94 @@
+"""The trained network's judgement of a track's coefficients."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from keras_steg.containers.survey import Survey
+from keras_steg.detect.audio_track import AudioTrack
+from keras_steg.detect.audio_windows import SEGMENT_UNITS, Scorer, locate, segment_sums
+from keras_steg.detect.check import Case, Check, Finding, Outcome
+from keras_steg.detect.folder import HEAD, ModelFolder
+from keras_steg.features.units import UNIT_FRAMES
+from keras_steg.features.views import view_of
+from keras_steg.stego.audio import scheme_named
+
+FEWEST_UNITS = 2
+
+
+@lru_cache(maxsize=4)
+def scorer_of(folder: ModelFolder) -> Scorer:
+    head = folder.run(HEAD) if HEAD in folder.config.get("assets", ()) else None
+    return Scorer(folder.config["windows"], head, bool(folder.config.get("census_scales")))
+
+
+def sounding_frames(evidence: np.ndarray) -> int:
+    """A file's length, as thresholds count it."""
+    return UNIT_FRAMES * int(np.count_nonzero(evidence[:, 0]))
+
+
+def run(case: Case[AudioTrack]) -> Outcome:
+    track, folder, rate = case.subject, case.folder, case.false_alarm_rate
+    evidence, starts, survey = track.evidence(view_of(folder.architecture), folder.runtime.map)
+    outcome = Outcome(analysed=survey.intact / survey.expected, notes=tuple(survey.notes()))
+    length, needed = sounding_frames(evidence), FEWEST_UNITS * UNIT_FRAMES
+    if survey.frames < needed:
+        return replace(
+            outcome, reason=f"too short: {survey.frames} frames, and {needed} are needed"
+        )
+    if 2 * survey.intact < survey.frames:
+        return replace(outcome, reason="most of the frames are damaged")
+    if length < needed:
+        return replace(outcome, reason="silence, or too little sound to judge")
+
+    scorer, sums = scorer_of(folder), segment_sums(evidence)
+    score = round(scorer.search(evidence)[0], 4)
+    threshold = round(folder.thresholds.at(length, rate), 4)
+    notes = outcome.notes + folder.thresholds.notes(rate)
+    outcome = replace(outcome, score=score, threshold=threshold, notes=notes)
+    bounds = np.append(starts[::SEGMENT_UNITS][: len(sums)], survey.frames)
+    times, marked = survey.seconds(bounds), np.zeros(len(sums), bool)
+    if score > threshold:
+        if scorer.head:
+            found = locate(scorer, evidence)
+            marked = found.marked
+            if scheme := folder.config["schemes"][found.scheme]:
+                outcome = _with_payload(outcome, track, scheme, found.rate, bounds, marked)
+        outcome = replace(outcome, findings=(_finding(outcome.scheme, times, marked),))
+
+    active = np.flatnonzero(sums[:, 0])
+    segments = (
+        {"start": times[k], "end": times[k + 1], "score": round(x, 3), "marked": bool(marked[k])}
+        for k, x in zip(active, scorer.scores(sums[active]).tolist(), strict=True)
+    )
+    return replace(outcome, segments=tuple(segments))
+
+
+def _finding(scheme: str | None, times: list[float], marked: np.ndarray) -> Finding:
+    cause = f"the {scheme.upper()} scheme" if scheme else "embedding"
+    runs = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+    place = ", ".join(f"{times[first]:.1f} to {times[last]:.1f} s" for first, last in runs)
+    return Finding(f"the coefficients look changed by {cause}", place or "the whole track")
+
+
+def _with_payload(
+    outcome: Outcome,
+    track: AudioTrack,
+    name: str,
+    rate: float,
+    bounds: np.ndarray,
+    marked: np.ndarray,
+) -> Outcome:
+    """Add the scheme, the hidden bytes, and the rate over the whole track's carriers."""
+    scheme, capacities = scheme_named(name), np.zeros(len(marked))
+    for start, frames in track.chunks(Survey()):
+        for at in range(0, len(frames), UNIT_FRAMES):
+            segment = np.searchsorted(bounds[1:-1], start + at, "right")
+            capacities[segment] += scheme.capacity_bits(frames[at : at + UNIT_FRAMES])
+    bits = rate * capacities[marked].sum()
+    overall = float(f"{bits / max(capacities.sum(), 1):.2g}")
+    return replace(outcome, scheme=name, rate=overall, hidden_bytes=int(float(f"{bits / 8:.2g}")))
+
+
+CHECK = Check("network", run, clears=True)

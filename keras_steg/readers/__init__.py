@@ -1,0 +1,1 @@
+"""Files as documents, a format a file."""
