@@ -4,6 +4,9 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
+VECTORS = ["gensim>=4.4"]
+TEST = ["pytest>=8", *VECTORS]
+
 setup(
     name="keras-steg",
     version="0.2.0",
@@ -26,25 +29,25 @@ setup(
     },
     install_requires=[
         "ai-edge-litert>=2.1",
-        "av>=18,<19",  # 19 drops `metadata_errors`, which files with odd tags need
+        "av>=18,<20",
         "charset-normalizer>=3.4",
         "click>=8.2",
         "filelock>=3.16",
-        "gensim>=4.4",
         "jinja2>=3.1",
         "keras>=3.15.1",
         "matplotlib>=3.8",
         "numba>=0.61",
         "numpy>=2",
-        "pytest>=8",
         "rich>=13",
         "scikit-learn>=1.6",
         "tensorflow>=2.20",
     ],
     extras_require={
         "dask": ["distributed>=2025.1"],
-        "dev": ["distributed>=2025.1", "mypy", "ruff"],
+        "dev": ["distributed>=2025.1", "mypy", "ruff", *TEST],
         "hub": ["keras==3.15.1", "keras-hub==0.32.0", "huggingface-hub", "safetensors"],
+        "test": TEST,
+        "vectors": VECTORS,
     },
     entry_points={"console_scripts": ["keras-steg = keras_steg.cli.main:main"]},
 )

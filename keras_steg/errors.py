@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from os import PathLike
 
 
@@ -23,6 +24,11 @@ class UnsupportedError(InputError):
 
 class WrongKindError(UnsupportedError):
     """A file that is not of the medium asked for. A folder scan skips these."""
+
+
+def require_gensim(purpose: str) -> None:
+    if not find_spec("gensim"):
+        raise InputError(f"gensim is needed for {purpose}: pip install 'keras-steg[vectors]'")
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from keras_steg.cli.main import main
 from keras_steg.containers.encode import Encoding, encode
+from keras_steg.containers.media import odd_tags
 
 ROOT = Path(__file__).parent.parent
 
@@ -90,7 +91,7 @@ def play():
             command = ["faad", "-q", "-o", os.devnull, str(path)]
             done = subprocess.run(command, capture_output=True, check=True)
             assert b"rror" not in done.stderr
-        with av.open(str(path), metadata_errors="replace") as container:
+        with av.open(str(path), **odd_tags()) as container:
             container.streams.audio[0].codec_context.options = {"err_detect": "explode"}
             return np.concatenate([frame.to_ndarray() for frame in container.decode(audio=0)], 1)
 

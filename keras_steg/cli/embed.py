@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from keras_steg.cli import embed_text, options
-from keras_steg.files import refuse_overwrite
+from keras_steg.files import require_output
 
 if TYPE_CHECKING:
     from keras_steg.stego.audio import Scheme
@@ -44,6 +44,7 @@ def _audio_scheme(name: str, alpha: int | None) -> "Scheme":
 @alpha_option
 @click.option("--sentences", type=click.IntRange(1), help="Text: how many, of random bits.")
 @options.seed
+@options.force
 def embed(
     cover: str,
     out: Path,
@@ -54,23 +55,28 @@ def embed(
     alpha: int | None,
     sentences: int | None,
     seed: int,
+    force: bool,
 ) -> None:
     """Hide a message in the AAC file COVER, or in text from the language model COVER.
 
     For audio, OUT's extension picks the container.
     """
-    refuse_overwrite(out, Path(str(message.name)) if hasattr(message, "name") and message else None)
+    if scheme not in embed_text.SCHEMES:
+        if (message is None) == (rate is None):
+            raise click.UsageError("give either --message or --rate")
+        if rate is not None and not 0 < rate <= 1:
+            raise click.UsageError("for audio, --rate must be above 0 and at most 1")
+        Path(cover).stat()  # a missing cover is the first thing to report
+    message_file = Path(str(message.name)) if message and hasattr(message, "name") else None
+    require_output(out, Path(cover), message_file, force=force)
     secret = message.read() if message else None
     if scheme in embed_text.SCHEMES:
         embed_text.embed(cover, out, scheme, key, secret, rate, sentences, seed)
         return
-    if (secret is None) == (rate is None):
-        raise click.UsageError("give either --message or --rate")
-    if rate is not None and not 0 < rate <= 1:
-        raise click.UsageError("for audio, --rate must be above 0 and at most 1")
     from keras_steg.stego.audio import embed_file
 
-    used = embed_file(cover, out, _audio_scheme(scheme, alpha), key, message=secret, rate=rate)
+    chosen = _audio_scheme(scheme, alpha)
+    used = embed_file(cover, out, chosen, key, message=secret, rate=rate, force=force)
     click.echo(f"wrote {out} at rate {used:.3g}", err=True)
 
 

@@ -19,6 +19,7 @@ false_alarm_rate = click.option(
     show_default=True,
     help="The largest share of innocent files that may be called stego.",
 )
+force = click.option("--force", is_flag=True, help="Replace the output if it exists.")
 column = click.option("--column", help="Where the text is, in CSV and JSON Lines files.")
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which sees the same files."

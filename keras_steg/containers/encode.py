@@ -1,6 +1,7 @@
 """Decoding recordings and encoding covers: PyAV, or `faac` and `fdkaac` where installed."""
 
 import io
+import re
 import shutil
 import subprocess
 import wave
@@ -33,6 +34,18 @@ class Encoding:
 def require_encoder(name: str) -> None:
     if name != "ffmpeg" and not shutil.which(name):
         raise InputError(f"the encoder {name} is not on PATH")
+
+
+def encoder_version(name: str) -> str:
+    """Versions of one encoder differ more than cover and stego do, so data sets record this."""
+    if name == "ffmpeg":
+        import av
+
+        return f"FFmpeg {av.ffmpeg_version_info} (PyAV {av.__version__})"
+    require_encoder(name)
+    done = subprocess.run([name, "--help"], capture_output=True, text=True, errors="replace")
+    found = re.search(rf"{name} v?\d[\d.]*", done.stdout + done.stderr, re.IGNORECASE)
+    return found[0] if found else f"{name} of unknown version"
 
 
 def decode_blocks(

@@ -11,6 +11,13 @@ from keras_steg.errors import InputError
 FORMATS = "aac,aiff,asf,avi,caf,flac,flv,g722,loas,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav"
 
 
+def odd_tags() -> dict[str, Any]:
+    """What `av.open` needs to accept tags that are not UTF-8. From 19 on it always does."""
+    import av
+
+    return {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+
+
 @contextmanager
 def open_media(path: Path) -> Iterator[Any]:
     """Yield a PyAV container that gives every packet, also those that an edit list hides."""
@@ -19,7 +26,7 @@ def open_media(path: Path) -> Iterator[Any]:
     options = {"format_whitelist": FORMATS, "protocol_whitelist": "file", "advanced_editlist": "0"}
     try:
         with av.open(
-            f"file:{path.absolute()}", container_options=options, metadata_errors="replace"
+            f"file:{path.absolute()}", container_options=options, **odd_tags()
         ) as container:
             yield container
     except av.FFmpegError as error:

@@ -14,7 +14,7 @@ import numpy as np
 from keras_steg.aac.stream import Stream
 from keras_steg.aac.track import padded
 from keras_steg.aac.writer import rewrite
-from keras_steg.containers.encode import Encoding, decode_blocks, encode, require_encoder
+from keras_steg.containers.encode import Encoding, decode_blocks, encode, encoder_version
 from keras_steg.containers.piece import from_adts
 from keras_steg.containers.sniff import CONTAINERS
 from keras_steg.data.splits import split_groups
@@ -83,7 +83,7 @@ def make_set(
     `clips` bounds how many a recording gives. Unusable recordings are named on standard error
     and in the header, which is returned.
     """
-    require_encoder(encoding.encoder)
+    version = encoder_version(encoding.encoder)
     cells = [
         (scheme_named(s), rate) for s in dict.fromkeys(schemes) for rate in dict.fromkeys(rates)
     ]
@@ -129,6 +129,7 @@ def make_set(
         shutil.rmtree(directory / "all")
         header = {"format_version": FORMAT_VERSION, "kind": "audio", "seed": seed}
         header |= {"encoding": asdict(encoding), "seconds": seconds, "skipped": skipped}
+        header |= {"encoder_version": version}
         header |= {"cells": [[scheme.name, rate] for scheme, rate in cells], "clips": rows}
         write_json(directory / HEADER, header)
     return header

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from keras_steg.errors import InputError
+from keras_steg.errors import InputError, require_gensim
 from keras_steg.text.normalise import normalise
 from keras_steg.text.vocabulary import UNKNOWN_TOKEN, Vocabulary
 
@@ -20,6 +20,7 @@ def train_vectors(
     sentences: Sequence[str], vocabulary: Vocabulary, width: int, seed: int
 ) -> dict[str, np.ndarray]:
     """Train word2vec on normalised sentences. One thread makes the result repeatable."""
+    require_gensim("word vectors")
     from gensim.models import Word2Vec
 
     rows = [[w if w in vocabulary.ids else UNKNOWN_TOKEN for w in s.split()] for s in sentences]
@@ -38,6 +39,7 @@ def train_vectors(
 
 def read_vectors(path: Path, vocabulary: Vocabulary, width: int) -> dict[str, np.ndarray]:
     """Read a word2vec file (binary if `.bin` is in its name) or a GloVe file, gzipped or not."""
+    require_gensim("word vectors")
     from gensim.models import KeyedVectors
     from gensim.utils import open as open_packed
 

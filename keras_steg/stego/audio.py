@@ -9,6 +9,7 @@ import numpy as np
 from keras_steg.containers.remux import muxer_for, write_stream
 from keras_steg.containers.source import open_stream
 from keras_steg.errors import InputError
+from keras_steg.files import require_output
 from keras_steg.stego import payload
 from keras_steg.stego.adaptive import Adaptive
 from keras_steg.stego.carriers import CarrierScheme
@@ -36,14 +37,17 @@ def embed_file(
     *,
     message: bytes | None = None,
     rate: float | None = None,
+    force: bool = False,
 ) -> float:
     """Write a playable stego file that holds `message`, or else random bytes at `rate`.
 
     The random bytes follow from the key and the cover. Returns the rate that was used.
+    An `out` that exists is replaced only with `force`.
     """
     if (message is None) == (rate is None):
         raise ValueError("give either a message or a rate")
     muxer_for(Path(out))
+    require_output(Path(out), Path(cover), force=force)
     stream = open_stream(cover)
     frames = stream.parse()
     capacity = scheme.capacity_bits(frames)

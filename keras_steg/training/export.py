@@ -12,7 +12,7 @@ from keras_steg.detect.folder import HEAD, TFLITE, WEIGHTS, ModelFolder
 from keras_steg.detect.runtime import Runtime, muted_stderr
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE, MARGIN
 from keras_steg.errors import InputError
-from keras_steg.files import atomic_file, atomic_folder, write_json
+from keras_steg.files import atomic_file, atomic_folder, require_output, write_json
 from keras_steg.models.carrier_net import CLASSES
 from keras_steg.models.weights import load_model
 from keras_steg.progress import console
@@ -24,23 +24,31 @@ TOLERANCES = {"float32": 1e-3, "float16": 0.05, "int8": 0.1}
 TEST_INPUT = "test_input.bin"
 
 
-def export(model: str | Path, out: Path, form: str, precision: str | None = None) -> list[Path]:
+def export(
+    model: str | Path, out: Path, form: str, precision: str | None = None, force: bool = False
+) -> list[Path]:
     """Write `tflite` or `saved-model`, with the decision rule beside it. Returns what was written.
 
     Nothing is written unless the export agrees with Keras. Without a `precision`, the TFLite file
     is the one that `scan` runs. Files that a folder lists under `assets` go along.
+    `force` replaces files that exist, or an earlier SavedModel.
     """
     folder = ModelFolder.open(model)
     if out.resolve().is_relative_to(folder.path.resolve()):
         raise InputError("is inside the model folder; name another output", out)
     if form == "tflite":
-        return _tflite(folder, out, precision or _stored_precision(folder))
+        return _tflite(folder, out, precision or _stored_precision(folder), force)
     if precision not in (None, "float32"):
         raise InputError(f"a SavedModel is float32; {precision} is for TFLite")
+    is_earlier = (out / "saved_model.pb").is_file()
+    if is_earlier and not force:
+        raise InputError("already exists; name another output, or replace it with --force", out)
+    if is_earlier and folder.path.resolve().is_relative_to(out.resolve()):
+        raise InputError("holds the model folder; name another output", out)
     import tensorflow as tf
 
     assets, probes = folder.config.get("assets", []), _medium(folder).probes(folder)
-    with atomic_folder(out) as directory:
+    with atomic_folder(out, force=is_earlier) as directory:
         _medium(folder).saved_model(keras_model := load_model(folder), directory)
         with muted_stderr():
             loaded = tf.saved_model.load(directory)
@@ -80,7 +88,11 @@ def _check(found: np.ndarray, wanted: np.ndarray, precision: str, folder: ModelF
     return difference
 
 
-def _tflite(folder: ModelFolder, out: Path, precision: str) -> list[Path]:
+def _tflite(folder: ModelFolder, out: Path, precision: str, force: bool) -> list[Path]:
+    stem, assets = out.name.removesuffix(".tflite"), folder.config.get("assets", [])
+    names = (f"{stem}.{name}" for name in (*assets, TEST_INPUT, "verdict.json"))
+    for target in (out, *(out.parent / name for name in names)):
+        require_output(target, *folder.path.iterdir(), force=force)
     is_scans = precision == _stored_precision(folder)
     model = load_model(folder) if (folder.path / WEIGHTS).exists() else None
     if model is None and not is_scans:
@@ -100,7 +112,6 @@ def _tflite(folder: ModelFolder, out: Path, precision: str) -> list[Path]:
         found, wanted = stego_probabilities(folder, outputs), model.predict_on_batch(probes)[:, 1]
         difference = _check(found, wanted, precision, folder)
 
-    stem, assets = out.name.removesuffix(".tflite"), folder.config.get("assets", [])
     beside = {name: folder.file(name).read_bytes() for name in assets}
     beside[TEST_INPUT] = probes[0].astype(probes.dtype.newbyteorder("<")).tobytes()
     contents = {out: content} | {out.with_name(f"{stem}.{k}"): v for k, v in beside.items()}

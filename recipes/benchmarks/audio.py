@@ -78,7 +78,9 @@ def embed(recording: Path | None) -> list[Row]:
     with sample_files(recording) as files:
         path = files["10 s MP4"]
         seconds = _seconds(
-            lambda: embed_file(path, path.with_name("out.m4a"), scheme_named("hcm"), "key", rate=1),
+            lambda: embed_file(
+                path, path.with_name("out.m4a"), scheme_named("hcm"), "key", rate=1, force=True
+            ),
             lambda: encode(decode(path, Encoding(), 0, 10), Encoding()),
             repeats=5,
         )

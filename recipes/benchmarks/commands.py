@@ -140,7 +140,9 @@ def others(recording: Path | None, full: bool) -> list[Row]:
         work, clip = files["10 s MP4"].parent, files["10 s MP4"]
         for name, cover in (("10 s", clip), ("30 min", _repeat(clip, work / "long.m4a", 1800))):
             rows.append(
-                _timed(f"embed, {name}", "embed", cover, work / "out.m4a", *how, "--rate", 1)
+                _timed(
+                    f"embed, {name}", "embed", cover, work / "out.m4a", *how, "--rate", 1, "--force"
+                )
             )
             rows.append(_timed(f"extract, {name}", "extract", work / "out.m4a", *how))
         rows.append(_timed("export carrier_net", "export", "carrier_net", work / "out.tflite"))

@@ -13,6 +13,7 @@ from keras import layers, ops
 
 from keras_steg.data.text_batches import LengthBatches, TokenRows
 from keras_steg.detect.scan import Scanner
+from keras_steg.errors import require_gensim
 from keras_steg.models.bilstm_sdc import build_bilstm_sdc
 from keras_steg.models.language_model import build_language_model, quantise
 from keras_steg.stego.generation import BATCH_SIZE as GENERATION_BATCH_SIZE
@@ -105,6 +106,7 @@ def scanning(corpus: Path | None) -> list[Row]:
 
 def sample_sentences(corpus: Path | None) -> tuple[list[str], str]:
     if corpus is None:
+        require_gensim("its sample of news, unless --text names a corpus")
         from gensim.test.utils import datapath
 
         corpus = Path(datapath("lee_background.cor"))

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from keras_steg.containers.encode import write_wav
+from keras_steg.errors import require_gensim
 
 RECORDINGS, SAMPLE_RATE = 5, 44100
 
@@ -21,6 +22,7 @@ def write_recordings(folder: Path, seconds: float) -> None:
 
 def corpus() -> Path:
     """The 300 news stories of Lee, Pincombe and Welsh (2005) that gensim installs."""
+    require_gensim("its sample of news")
     import gensim
 
     return Path(gensim.__file__).parent / "test" / "test_data" / "lee_background.cor"

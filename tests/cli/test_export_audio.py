@@ -27,6 +27,9 @@ def run(path, batch):
 
 def test_larxnet_tflite_is_small_and_agrees_with_keras(tmp_path, cli, examples):
     cli("export", "larxnet", out := tmp_path / "model.tflite", "--format", "tflite")
+    out.unlink()  # the files beside it are protected as well
+    assert "--force" in cli("export", "larxnet", out, status=1).stderr and not out.exists()
+    cli("export", "larxnet", out, "--force")
     units = units_of(examples, "larxnet")
     wanted = keras_steg.load_pretrained("larxnet").predict(units, verbose=0)
     assert out.stat().st_size <= 740_000
@@ -62,6 +65,8 @@ def test_saved_models_serve_without_the_package(tmp_path, cli, examples):
     names = ["larxnet", "carrier_net"]
     for name in names:
         cli("export", name, tmp_path / name, "--format", "saved-model")
+        again = cli("export", name, tmp_path / name, "--format", "saved-model", status=1)
+        assert "--force" in again.stderr
         np.save(tmp_path / f"{name}-in", units_of(examples, name)[::12])
     subprocess.run([sys.executable, "-c", SERVE, *names], cwd=tmp_path, check=True)
     for name in names:

@@ -29,14 +29,14 @@ def test_random_messages_come_back_from_playable_files(tmp_path, music, play, na
         cover.write_bytes(encode(music(trial, 1, channels), encoding))
         room = payload.capacity_bytes(scheme.capacity_bits(open_stream(cover).parse()))
         message, key = rng.bytes([0, room, rng.integers(room)][min(trial, 2)]), f"ключ {trial}"
-        out = tmp_path / f"stego.{rng.choice(['aac', 'm4a'])}"
+        out = tmp_path / f"stego{trial}.{rng.choice(['aac', 'm4a'])}"
         embed_file(cover, out, scheme, key, message=message)
         assert extract_file(out, scheme, key) == message
         assert play(out).size
         with pytest.raises(InputError, match="no message for this key"):
             extract_file(out, scheme, key + "x")
         with pytest.raises(InputError, match=f"capacity is {room} bytes"):
-            embed_file(cover, out, scheme, key, message=bytes(room + 1))
+            embed_file(cover, out, scheme, key, message=bytes(room + 1), force=True)
 
 
 @pytest.mark.parametrize(
