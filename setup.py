@@ -25,7 +25,7 @@ setup(
     package_data={
         "keras_steg": ["py.typed", "**/*.json", "**/*.txt", "**/*.html"],
         "keras_steg.pretrained": ["*/*"],
-        "keras_steg.recipes": ["**/*.json"],
+        "keras_steg.recipes": ["**/*.json", "**/*.txt"],
     },
     install_requires=[
         "ai-edge-litert>=2.1",
