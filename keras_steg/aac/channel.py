@@ -169,6 +169,11 @@ def individual_channel_stream(
     if position < 0:
         return position
     side[s.SEQUENCE], side[s.SHAPE] = scratch.state[s.WINDOW], scratch.state[s.WINDOW_SHAPE]
+    side[s.RATE_INDEX], side[s.CODED_BANDS] = scratch.state[s.RATE], scratch.state[s.BANDS]
+    window = 0
+    for size in scratch.group_sizes[: scratch.state[s.GROUPS]]:
+        side[s.GROUP_STARTS] |= 1 << window
+        window += size
     side[s.TNS] = read(data, position, 1)
     position = _tns_data(data, position + 1, _is_short(scratch)) if side[s.TNS] else position + 1
     if read(data, position, 1):  # gain control, which only the SSR profile has

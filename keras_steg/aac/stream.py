@@ -27,7 +27,7 @@ class Frames:
     Attributes:
         values: int16 (frames, channels, 1024), as the codewords give them, without pulses.
         bands: uint8 (frames, channels, 3, 256): see `syntax.BOOKS`.
-        side: int16 (frames, channels, 12): see `syntax.SEQUENCE`.
+        side: int16 (frames, channels, 15): see `syntax.SEQUENCE`.
         reports: (frames, 4): see `syntax.STATUS`.
     """
 

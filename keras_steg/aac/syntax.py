@@ -18,7 +18,9 @@ EIGHT_SHORT = 2  # a window sequence
 # A channel's `bands`: one row for each of these, with a value for every four coefficients.
 BOOKS, SCALEFACTORS, MID_SIDE = range(3)
 # A channel's `side`. ROLE is its element, or SECOND for the second channel of a pair.
-SEQUENCE, SHAPE, TNS, ROLE, PULSE_POSITIONS, PULSE_AMPLITUDES, SIDE_SIZE = 0, 1, 2, 3, 4, 8, 12
+# Bit k of GROUP_STARTS is set where window k is the first of its group.
+SEQUENCE, SHAPE, TNS, ROLE, RATE_INDEX, CODED_BANDS, GROUP_STARTS = range(7)
+PULSE_POSITIONS, PULSE_AMPLITUDES, SIDE_SIZE = 7, 11, 15
 SECOND = 2
 # A frame's `report`. STATUS is 0 or one of the DAMAGE codes.
 STATUS, CHANNELS, UNPLAYED, HAS_SBR, REPORT_SIZE = range(5)
