@@ -69,7 +69,7 @@ def _faults(config: dict[str, Any]) -> Iterator[str]:
         ):
             yield f"`schemes` must list {', '.join(SCHEMES)}, or null for each"
     try:
-        (thresholds := Thresholds.from_json(config["thresholds"])).notes(0.1)
+        (thresholds := Thresholds.from_json(config["thresholds"])).notes(1, 0.1)
         if not all(t.length > 0 and all(map(math.isfinite, t.scores)) for t in thresholds.tails):
             raise ValueError
         thresholds.at(1)

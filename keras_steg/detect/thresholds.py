@@ -15,6 +15,7 @@ MAX_FALSE_ALARM_RATE = 0.2
 # Thresholds aim below the promised rate, which leaves room for sampling error and unseen material.
 MARGIN = 0.5
 TAIL_SIZE = 20
+SMOOTHING = 0.7  # the width, in log length, over which rising thresholds are averaged
 
 
 def require_rate(false_alarm_rate: float) -> None:
@@ -46,13 +47,18 @@ class Thresholds:
     """One tail for each calibrated length, which counts frames for audio, sentences for text.
 
     `files` is how many independent covers the tails came from, where that is known.
+
+    `rising` is for scores that take the worst part of an input, and so grow with its length. Few
+    covers are long, so each tail's threshold is averaged with its neighbours', by their numbers
+    of covers, and none lies below that of a shorter length.
     """
 
     tails: list[Tail]
     files: int | None = None
+    rising: bool = False
 
     @classmethod
-    def calibrate(cls, cover_scores: Mapping[Any, ArrayLike]) -> "Thresholds":
+    def calibrate(cls, cover_scores: Mapping[Any, ArrayLike], rising: bool = False) -> "Thresholds":
         """From the file scores of held-out covers, by length."""
         tails = []
         for length in sorted(cover_scores):
@@ -61,11 +67,12 @@ class Thresholds:
             if len(scores):
                 rounded_up = np.ceil(scores[:kept] * 1e4) / 1e4
                 tails.append(Tail(float(length), len(scores), rounded_up.tolist()))
-        return cls(tails)
+        return cls(tails, rising=rising)
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Thresholds":
-        return cls([Tail(**tail) for tail in stored["tails"]], stored.get("files"))
+        tails = [Tail(**tail) for tail in stored["tails"]]
+        return cls(tails, stored.get("files"), bool(stored.get("rising")))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -73,12 +80,22 @@ class Thresholds:
     def at(self, length: float, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE) -> float:
         """The threshold, interpolated in log length and constant beyond the calibrated lengths."""
         lengths = np.log([tail.length for tail in self.tails])
-        values = [tail.threshold(MARGIN * false_alarm_rate) for tail in self.tails]
+        values = np.array([tail.threshold(MARGIN * false_alarm_rate) for tail in self.tails])
+        if self.rising:
+            closeness = np.exp(-0.5 * np.square((lengths[:, None] - lengths) / SMOOTHING))
+            weights = closeness * [tail.covers for tail in self.tails]
+            values = np.maximum.accumulate(weights @ values / weights.sum(axis=1))
         return float(np.interp(math.log(length), lengths, values))
 
-    def notes(self, false_alarm_rate: float) -> tuple[str, ...]:
-        """A note for the result if the covers were too few to show this rate."""
-        covers = self.files or max(tail.covers for tail in self.tails)
-        if false_alarm_rate * (covers + 1) >= 1:
-            return ()
-        return (f"the threshold is extrapolated from {covers} held-out covers",)
+    def notes(self, length: float, false_alarm_rate: float) -> tuple[str, ...]:
+        """A note for the result if no covers showed this rate, with its margin, at this length."""
+        shorter = [tail for tail in self.tails if tail.length <= length]
+        longer = [tail for tail in self.tails if tail.length >= length]
+        covers = min(tail.covers for tail in (*shorter[-1:], *longer[:1]))
+        covers = min(covers, self.files or covers)
+        if not shorter or not longer:
+            others = "shorter" if shorter else "longer"
+            return (f"the threshold is extrapolated from {covers} {others} held-out covers",)
+        if MARGIN * false_alarm_rate * (covers + 1) < 1:
+            return (f"the threshold is extrapolated from {covers} held-out covers",)
+        return ()

@@ -13,7 +13,7 @@ def test_new_covers_exceed_the_threshold_less_often_than_promised(covers, rate):
     rng = np.random.default_rng(0)
     calibrated = [Thresholds.calibrate({1: rng.exponential(size=covers)}) for _ in range(300)]
     assert rate / 4 < np.mean([np.exp(-t.at(1, rate)) for t in calibrated]) < rate
-    assert bool(calibrated[0].notes(rate)) == (covers * rate < 1)
+    assert bool(calibrated[0].notes(1, rate)) == (covers * rate < 2)
 
 
 def test_thresholds_follow_the_length_and_survive_json():
@@ -48,3 +48,29 @@ def test_chunking_does_not_change_the_evidence(cover, monkeypatch):
         monkeypatch.setattr(audio_evidence, "_CHUNK_UNITS", size)
         stretches = ((at, frames[at : at + step]) for at in range(0, len(frames), step))
         assert np.array_equal(evidence(part for _, part in audio_evidence.chunks(stretches)), whole)
+
+
+def test_the_result_says_whenever_a_threshold_is_extrapolated():
+    thresholds = Thresholds.calibrate({10: np.arange(5000), 100: np.arange(250), 900: range(150)})
+    assert not thresholds.notes(10, 0.01) and not thresholds.notes(100, 0.01)
+    assert "from 150 held-out" in thresholds.notes(101, 0.01)[0]  # enough, but for the margin
+    assert not thresholds.notes(101, 0.02)
+    assert "from 250 held-out" in thresholds.notes(11, 0.005)[0]
+    assert "150 shorter" in thresholds.notes(901, 0.1)[0]
+    assert "5000 longer" in thresholds.notes(9, 0.1)[0]
+    assert "from 40 held-out" in Thresholds(thresholds.tails, files=40).notes(10, 0.01)[0]
+
+
+def test_rising_thresholds_ignore_the_noise_of_thin_tails():
+    levels = {
+        100: (4.0, 6000),
+        450: (4.3, 2000),
+        1250: (4.5, 700),
+        2600: (9.5, 450),
+        6500: (5, 200),
+    }
+    scores = {length: np.full(covers, level) for length, (level, covers) in levels.items()}
+    thresholds = Thresholds.from_json(Thresholds.calibrate(scores, rising=True).to_json())
+    steps = np.diff([thresholds.at(2**power) for power in range(5, 15)])
+    assert steps.min() >= 0 and steps.max() < 2
+    assert thresholds.at(100) == pytest.approx(4, abs=0.1) and 6 < thresholds.at(2600) < 8

@@ -45,7 +45,7 @@ def run(case: Case[AudioTrack]) -> Outcome:
     scorer, sums = scorer_of(folder), segment_sums(evidence)
     score = round(scorer.search(evidence)[0], 4)
     threshold = round(folder.thresholds.at(length, rate), 4)
-    notes = outcome.notes + folder.thresholds.notes(rate)
+    notes = outcome.notes + folder.thresholds.notes(length, rate)
     outcome = replace(outcome, score=score, threshold=threshold, notes=notes)
     bounds = np.append(starts[::SEGMENT_UNITS][: len(sums)], survey.frames)
     times, marked = survey.seconds(bounds), np.zeros(len(sums), bool)

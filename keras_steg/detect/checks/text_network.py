@@ -42,7 +42,7 @@ def run(case: Case[Document]) -> Outcome:
             for value, number, text in sorted(listed, key=lambda entry: entry[1])
         ),
         analysed=reading.analysed,
-        notes=(*notes, *folder.thresholds.notes(false_alarm_rate)),
+        notes=(*notes, *folder.thresholds.notes(len(scores), false_alarm_rate)),
     )
 
 
