@@ -64,9 +64,11 @@ class Check(Generic[Subject]):
         run: Gives the outcome.
         weight: Its part of the false-alarm rate, relative to the other checks' weights.
         clears: It looks at all of the content, so `clean` needs its word. One check a medium does.
+        looks_for: In plain words, for the result to say what was missed if it could not run.
     """
 
     name: str
     run: Callable[[Case[Subject]], Outcome]
     weight: float = 1.0
     clears: bool = False
+    looks_for: str = "what it finds"

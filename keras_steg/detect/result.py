@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Verdict = Literal["stego", "clean", "inconclusive", "error"]
+Verdict = Literal["stego", "clean", "inconclusive", "error", "skipped"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -11,6 +11,7 @@ class ScanResult:
     """One verdict and its evidence; docs/scan.md describes the fields.
 
     A medium's `judge` leaves `path`, `kind`, `sha256` and `model` for `scan` to fill in.
+    `parts` has the results of all that lies inside the file, at any depth, in order.
     """
 
     path: str = ""
@@ -26,13 +27,15 @@ class ScanResult:
     analysed: float | None = None
     findings: tuple[dict[str, str], ...] = ()
     checks: tuple[str, ...] = ()
+    unchecked: tuple[dict[str, str], ...] = ()
     notes: tuple[str, ...] = ()
     sha256: str | None = None
     model: dict[str, str] | None = None
+    parts: tuple["ScanResult", ...] = field(default=(), repr=False)
 
     @property
     def suspicion(self) -> tuple[int, float]:
-        """Sorts `stego` above `clean` and both above the rest, then by the score's margin."""
+        """Sorts `stego` above what else has a score, and that above the rest; then by margin."""
         if self.score is None or self.threshold is None:
-            return -1 if self.verdict == "error" else 0, 0.0
-        return 1 + (self.verdict == "stego"), self.score - self.threshold
+            return {"stego": 2, "error": -1, "skipped": -2}.get(self.verdict, 0), 0.0
+        return 2 if self.verdict == "stego" else 1, self.score - self.threshold

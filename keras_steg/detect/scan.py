@@ -1,9 +1,6 @@
-"""From a path to a verdict.
+"""From a path to a verdict."""
 
-A reader raises `WrongKindError` for a file that is not of its medium, and any other `InputError`
-for one that is but cannot be used.
-"""
-
+import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -14,34 +11,20 @@ from threading import Lock
 from typing import Any
 from uuid import uuid4
 
-from keras_steg.containers.sniff import looks_like_media
 from keras_steg.detect.folder import ModelFolder, shipped
+from keras_steg.detect.parts import SMALL_BYTES, failure, judge_file
 from keras_steg.detect.result import ScanResult
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE, require_rate
-from keras_steg.errors import InputError, WrongKindError
+from keras_steg.errors import InputError
 from keras_steg.files import sha256_of
 from keras_steg.parallel import Cluster, ordered_futures
+from keras_steg.readers.formats import opened
+from keras_steg.readers.part import Part, as_input_error
+from keras_steg.text.document import Document
 
 Model = str | os.PathLike[str]
-Examined = tuple[ScanResult, bool]
-_SMALL_BYTES = 1 << 19
 _OPENING = Lock()
-
-
-Judge = Callable[[ModelFolder, float], ScanResult]
 _shipped_model = cache(ModelFolder.open)
-
-
-def _read(file: Path, kind: str, column: str | None) -> tuple[Judge, str]:
-    """What judges the file, and its default model. Only the medium in use is imported."""
-    if kind == "audio":
-        from keras_steg.detect import audio
-
-        return partial(audio.judge, audio.read(file)), audio.DEFAULT_MODEL
-    from keras_steg.detect import text
-    from keras_steg.readers import plain
-
-    return partial(text.judge, plain.read(file, column)), text.DEFAULT_MODEL
 
 
 def walk(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
@@ -65,15 +48,6 @@ def walk(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
             pending += [path for is_folder, path in reversed(entries) if is_folder]
 
 
-def medium_of(file: Path) -> str:
-    """`audio` or `text`: which of the two a file would be."""
-    if file.is_dir() and not file.is_symlink():
-        next(file.iterdir(), None)  # raises why it cannot be listed
-    if not file.is_file() and (file.is_symlink() or file.exists()):
-        raise WrongKindError("is not a regular file, or a link to one", file)
-    return "audio" if looks_like_media(file) else "text"
-
-
 class Scanner:
     """Scans files, opening each model once. `models` replace the defaults of their media."""
 
@@ -82,9 +56,11 @@ class Scanner:
         models: Iterable[Model] = (),
         false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
         column: str | None = None,
+        author_column: str | None = None,
     ) -> None:
         require_rate(false_alarm_rate)
-        self.false_alarm_rate, self.column = false_alarm_rate, column
+        self.false_alarm_rate = false_alarm_rate
+        self.column, self.author_column = column, author_column
         self.skipped: list[ScanResult] = []
         self._models: dict[str, ModelFolder] = {}
         for folder in map(ModelFolder.open, models):
@@ -92,7 +68,16 @@ class Scanner:
                 raise InputError(f"is a second {folder.kind} model; give one", folder.path)
 
     def file(self, path: Model) -> ScanResult:
-        return self.examine(os.fspath(path))[0]
+        """The file's own result. Those of its members, mails or authors are its `parts`."""
+        return _named(_as_error(self._examine(Path(path))), os.fspath(path))
+
+    def text(self, text: str) -> ScanResult:
+        """The result for a string, which is taken as plain text."""
+        if not isinstance(text, str):
+            raise TypeError(f"the text must be a str, not {type(text).__name__}")
+        digest = hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+        result = self._judge(Part(content=Document.of(text)), self.false_alarm_rate)
+        return replace(result, sha256=digest)
 
     def paths(self, paths: Iterable[str], cluster: Cluster | None = None) -> Iterator[ScanResult]:
         """Results for files and folders, in order. Foreign files in folders go to `skipped`."""
@@ -101,50 +86,69 @@ class Scanner:
             if type(future.exception()).__name__ == "KilledWorker":
                 yield ScanResult(path=path, verdict="error", reason="each worker that took it died")
                 continue
-            result, foreign = future.result() or self.examine(path)
-            if foreign and in_folder:
-                self.skipped.append(replace(result, path=path))
+            result = _named(future.result() or self._examine(Path(path)), path)
+            if result.verdict == "skipped" and in_folder:
+                self.skipped.append(result)
             else:
-                yield replace(result, path=path)
+                yield _as_error(result)
 
-    def _if_small(self, entry: tuple[str, bool]) -> Examined | None:
-        """Small files share the cores. A large one fills them alone, where Ctrl-C can stop it."""
+    def _if_small(self, entry: tuple[str, bool]) -> ScanResult | None:
         with suppress(OSError, ValueError):
-            if Path(entry[0]).stat().st_size > _SMALL_BYTES:
+            if Path(entry[0]).stat().st_size > SMALL_BYTES:
                 return None
-        return self.examine(entry[0])
+        return self._examine(Path(entry[0]))
 
-    def _remote_job(self) -> Callable[[tuple[str, bool]], Examined | None]:
+    def _remote_job(self) -> Callable[[tuple[str, bool]], ScanResult | None]:
         """Workers open the same models: the shipped ones by name, and the others by path."""
         names = {path: name for name, path in shipped().items()}
         models = tuple(names.get(f.path, str(f.path.absolute())) for f in self._models.values())
-        settings = models, self.false_alarm_rate, self.column
+        settings = models, self.false_alarm_rate, self.column, self.author_column
         return partial(_on_worker, settings, uuid4().hex, Path.cwd())
 
-    def examine(self, path: str) -> Examined:
-        """The result, and whether the file is neither AAC nor text."""
-        file, kind = Path(path), None
+    def _examine(self, path: Path) -> ScanResult:
+        """The result, without its path. It is `skipped` for a file of another kind."""
         try:
-            judge, default = _read(file, kind := medium_of(file), self.column)
-            with _OPENING:
-                folder = self._models.get(kind) or _shipped_model(default)
-            result = judge(folder, self.false_alarm_rate)
-            known: Any = {
-                "path": path,
-                "kind": kind,
-                "sha256": sha256_of(file),
-                "model": folder.identity,
-            }
-            return replace(result, **known), False
-        except InputError as error:
-            foreign = isinstance(error, WrongKindError)
-            reason = error.cause if error.path in (None, file, path) else str(error)
-        except OSError as error:
-            foreign, reason = False, error.strerror or str(error)
-        except Exception as error:  # one file must not end the scan of an archive
-            foreign, reason = False, f"could not be processed ({error!r:.200})"
-        kind = None if foreign else kind
-        return ScanResult(path=path, kind=kind, verdict="error", reason=reason), foreign
+            with opened(path, self.column, self.author_column) as file:
+                result = judge_file(file, self._judge, self.false_alarm_rate)
+            if result.verdict == "skipped":
+                return result
+            return replace(result, sha256=sha256_of(path))
+        except Exception as error:  # one file must not end the scan of a disk
+            return failure(as_input_error(error, path))
+
+    def _judge(self, part: Part, false_alarm_rate: float) -> ScanResult:
+        """Only the medium in use is imported."""
+        content = part.content
+        kind = "audio" if isinstance(content, Path) else "text"
+        try:
+            if isinstance(content, Path):
+                from keras_steg.detect import audio
+
+                tracks = audio.read(content)
+                folder = self._model(kind, audio.DEFAULT_MODEL)
+                result = audio.judge(tracks, folder, false_alarm_rate)
+            else:
+                from keras_steg.detect import text
+
+                folder = self._model(kind, text.DEFAULT_MODEL)
+                result = text.judge(content or Document.of(""), folder, false_alarm_rate)
+        except Exception as error:  # nor one part that of its file
+            return failure(as_input_error(error, content), kind)
+        return replace(result, kind=kind, model=folder.identity)
+
+    def _model(self, kind: str, default: str) -> ModelFolder:
+        with _OPENING:
+            return self._models.get(kind) or _shipped_model(default)
+
+
+def _named(result: ScanResult, path: str) -> ScanResult:
+    parts = tuple(replace(part, path=path + part.path) for part in result.parts)
+    return replace(result, path=path, parts=parts)
+
+
+def _as_error(result: ScanResult) -> ScanResult:
+    """A file that was asked for by name is never skipped."""
+    return replace(result, verdict="error") if result.verdict == "skipped" else result
 
 
 @lru_cache(maxsize=2)
@@ -154,10 +158,10 @@ def _worker_scanner(settings: tuple[Any, ...], run: str) -> Scanner:
 
 def _on_worker(
     settings: tuple[Any, ...], run: str, base: Path, entry: tuple[str, bool]
-) -> Examined:
+) -> ScanResult:
     with _OPENING:
         scanner = _worker_scanner(settings, run)
-    return scanner.examine(str(base / entry[0]))
+    return scanner._examine(base / entry[0])
 
 
 def scan(
@@ -165,13 +169,25 @@ def scan(
     model: Model | None = None,
     false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
     column: str | None = None,
+    author_column: str | None = None,
 ) -> ScanResult:
-    """Judge one AAC or text file. A file that cannot be read gives the verdict `error`.
+    """Judge one file. A file that cannot be read gives the verdict `error`.
+
+    The results of an archive's members, a mailbox's mails or a chat's authors are in `parts`.
 
     Args:
         path: The file.
         model: A pretrained name or a model folder, in place of its medium's default.
         false_alarm_rate: The largest share of innocent files that may be called stego.
         column: Where the text is, in a CSV or JSON Lines file.
+        author_column: Where its writer's name is, if not under a usual name such as `author`.
     """
-    return Scanner([] if model is None else [model], false_alarm_rate, column).file(path)
+    models = [] if model is None else [model]
+    return Scanner(models, false_alarm_rate, column, author_column).file(path)
+
+
+def scan_text(
+    text: str, model: Model | None = None, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE
+) -> ScanResult:
+    """Judge a string, as `scan` would a plain text file that holds it."""
+    return Scanner([] if model is None else [model], false_alarm_rate).text(text)

@@ -1,11 +1,12 @@
 """From a list of checks to one verdict. This is where the false-alarm rate is shared out."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from keras_steg.detect.check import Case, Check, Outcome, Subject
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.result import ScanResult, Verdict
+from keras_steg.text.files import MOST_UNREAD
 
 
 def share_out(false_alarm_rate: float, weights: Sequence[float]) -> list[float]:
@@ -23,7 +24,23 @@ def run_checks(
     for check, rate in zip(checks, rates, strict=True):
         outcomes[check.name] = check.run(Case(subject, folder, rate, dict(outcomes)))
     (main,) = (outcomes[check.name] for check in checks if check.clears)
-    return _joined(outcomes, main)
+    unchecked = tuple(
+        {"check": check.name, "looks_for": check.looks_for, "reason": reason}
+        for check in checks
+        if (reason := outcomes[check.name].reason)
+    )
+    return with_unread(replace(_joined(outcomes, main), unchecked=unchecked))
+
+
+def with_unread(result: ScanResult, left_out: float = 0.0) -> ScanResult:
+    """`clean` means read. `left_out` is a share of the file that the checks were never shown."""
+    if result.analysed is None:
+        return result
+    analysed = result.analysed * (1 - left_out)
+    if result.verdict != "clean" or round(1 - analysed, 6) <= MOST_UNREAD:
+        return replace(result, analysed=analysed)
+    reason = f"nothing was found, but only {int(100 * analysed)}% of it could be read"
+    return replace(result, verdict="inconclusive", reason=reason, analysed=analysed)
 
 
 def _joined(outcomes: dict[str, Outcome], main: Outcome) -> ScanResult:

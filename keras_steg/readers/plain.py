@@ -1,36 +1,32 @@
-"""Plain text, and the text column of a table."""
+"""Plain text, and what every reader of a text format needs from it."""
 
-from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from keras_steg.errors import InputError
+from keras_steg.readers.part import Part
+from keras_steg.readers.workspace import Workspace
 from keras_steg.text.document import Block, Document
-from keras_steg.text.documents import format_of, is_table, read_cells
 from keras_steg.text.files import TextFile
 
 MAX_BYTES = 256 << 20
-MAX_JSON_BYTES = 16 << 20  # a JSON document is parsed whole
 
 
-def read(path: Path, column: str | None = None) -> Document:
-    """Prose, or the text column of a table. A file's faults are raised now."""
-    file = TextFile(path, MAX_JSON_BYTES if format_of(path) == ".json" else MAX_BYTES)
-
-    def cells() -> Iterator[Block]:
-        return (Block(cell, row, True) for row, cell in enumerate(read_cells(file, column), 1))
+def read(path: Path, workspace: Workspace) -> Part:
+    file = TextFile(path, MAX_BYTES)
 
     def blocks() -> Iterator[Block]:
         line = 1
         for text in file.blocks():
             yield Block(text, line)
-            line += text.count("\n")
+            line += text.count("\n") + text.count("\r") - text.count("\r\n")
 
-    if is_table(path):
-        try:
-            deque(cells(), maxlen=0)
-            return Document(cells, "row")
-        except InputError:
-            if column is not None:
-                raise
-    return Document(blocks)
+    return with_stray_bytes(Part(content=Document(blocks), size=file.size), file)
+
+
+def with_stray_bytes(part: Part, file: TextFile) -> Part:
+    """Note the bytes that are not text. NULs that pad the end hide nothing, and cost nothing."""
+    count, padding = file.stray_bytes()
+    if count:
+        what = "1 byte that is" if count == 1 else f"{count:,} bytes that are"
+        part.add_loss(f"left out {what} not text", (count - padding) / max(file.size - padding, 1))
+    return part

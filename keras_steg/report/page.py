@@ -1,12 +1,12 @@
 """One self-contained HTML page for a scan."""
 
 import heapq
-import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from importlib.resources import files
-from itertools import groupby
+from itertools import count, groupby, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,62 +14,106 @@ import jinja2
 
 from keras_steg import __version__
 from keras_steg.detect.result import ScanResult
+from keras_steg.detect.scan import walk
 from keras_steg.errors import InputError
-from keras_steg.files import atomic_file, require_writable
-from keras_steg.report.words import details, printable
+from keras_steg.files import atomic_file, require_output
+from keras_steg.report import words
 
 # So that a browser can open the page, whatever was scanned.
-PICTURES, BARS, SENTENCES = 200, 400, 300
+PICTURES, BARS, SENTENCES, PARTS = 200, 400, 300, 500
 _SIGNATURE = b'<meta name="generator" content="keras-steg'
 
 
 @dataclass
 class _Entry:
+    """A line of the scan. Only a file's entry has `parts`."""
+
     result: ScanResult
-    details: list[str]
     picture: dict[str, Any] | None = None
+    parts: list["_Entry"] = field(default_factory=list)
 
 
 class Report:
-    """Takes results one by one. Only the most suspicious files keep their pictures."""
+    """Takes results one by one. Only the most suspicious keep their pictures."""
 
-    def __init__(self, out: Path, scanned: Iterable[str], false_alarm_rate: float) -> None:
-        self.out, self.false_alarm_rate = out, false_alarm_rate
-        self._entries: list[_Entry] = []
-        self._pictured: list[tuple[tuple[int, float], int]] = []
-        if out.is_file() and any(
-            out.resolve().is_relative_to(os.path.realpath(p)) for p in scanned
-        ):
-            with out.open("rb") as file:
-                if _SIGNATURE not in file.read(300):
-                    raise InputError("is also an input; name another report", out)
-        require_writable(out)
+    def __init__(
+        self,
+        out: Path,
+        scanned: Iterable[str],
+        false_alarm_rate: float,
+        command: str = "",
+        force: bool = False,
+    ) -> None:
+        self.out, self.false_alarm_rate, self.command = out, false_alarm_rate, command
+        self._started = datetime.now().astimezone()
+        self._files: list[_Entry] = []
+        self._pictured: list[tuple[tuple[int, float], int, _Entry]] = []
+        self._order = count()
+        is_report = _is_report(out)
+        if out.is_file() and not is_report and _is_scanned(out, scanned):
+            raise InputError("is also an input; name another report", out)
+        require_output(out, *map(Path, scanned), force=force or is_report)
 
     def add(self, result: ScanResult) -> None:
-        self._entries.append(entry := _Entry(replace(result, segments=()), details(result)))
-        if result.segments:
-            entry.picture = _timelines(result) if result.kind == "audio" else _sentences(result)
-            heapq.heappush(self._pictured, (result.suspicion, -len(self._entries)))
-            if len(self._pictured) > PICTURES:
-                self._entries[-1 - heapq.heappop(self._pictured)[1]].picture = None
+        self._files.append(file := self._entry(result, is_drawn=not result.parts))
+        # What holds other parts only repeats the segments of one of them.
+        for part, following in zip_longest(result.parts, result.parts[1:]):
+            is_holder = following is not None and following.path.startswith(f"{part.path}!")
+            file.parts.append(self._entry(part, part.verdict == "stego" and not is_holder))
 
-    def write(self, skipped: int, finished: bool) -> None:
+    def _entry(self, result: ScanResult, is_drawn: bool) -> _Entry:
+        entry = _Entry(replace(result, segments=(), parts=()))
+        if result.segments and is_drawn:
+            entry.picture = _timelines(result) if result.kind == "audio" else _sentences(result)
+            heapq.heappush(self._pictured, (result.suspicion, -next(self._order), entry))
+            if len(self._pictured) > PICTURES:
+                heapq.heappop(self._pictured)[2].picture = None
+        return entry
+
+    def write(self, skipped: Sequence[ScanResult], finished: bool) -> None:
         environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        environment.filters |= {"printable": printable, "clock": _clock}
+        environment.filters |= {"printable": words.printable, "clock": _clock}
         template = files("keras_steg.report").joinpath("page.html").read_text(encoding="utf-8")
-        results = [entry.result for entry in self._entries]
+        results = [entry.result for entry in self._files]
+        parts = [part.result for entry in self._files for part in entry.parts]
         page = environment.from_string(template).stream(
-            entries=sorted(self._entries, key=lambda entry: entry.result.suspicion, reverse=True),
+            files=sorted(self._files, key=_urgency, reverse=True),
             counts=Counter(result.verdict for result in results),
-            models={result.model["sha256"]: result.model for result in results if result.model},
+            models={line.model["sha256"]: line.model for line in results + parts if line.model},
+            missed=Counter(line for result in results for line in words.not_looked_for(result)),
             rate=self.false_alarm_rate,
-            skipped=skipped,
+            skipped=[*skipped, *(part for part in parts if part.verdict == "skipped")],
+            skipped_files=len(skipped),
             finished=finished,
+            started=self._started.isoformat(" ", "seconds"),
+            command=self.command,
+            folder=str(Path.cwd()),
             pictures=PICTURES,
+            listed_parts=PARTS,
             version=__version__,
+            words=words,
         )
         with atomic_file(self.out) as scratch:
             page.dump(str(scratch), "utf-8")
+
+
+def _is_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(300)
+    return head.startswith(b"<!doctype html>") and _SIGNATURE in head
+
+
+def _is_scanned(out: Path, scanned: Iterable[str]) -> bool:
+    """By its own name, or through any link in the folders."""
+    return any(Path(path).exists() and out.samefile(path) for path, _ in walk(scanned))
+
+
+def _urgency(entry: _Entry) -> tuple[int, tuple[int, float]]:
+    """What was not judged needs a person before what is clean does."""
+    order = ("clean", "error", "inconclusive", "stego")
+    return order.index(entry.result.verdict), entry.result.suspicion
 
 
 def _clock(seconds: float) -> str:
@@ -102,5 +146,7 @@ def _bars(segments: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 
 def _sentences(result: ScanResult) -> dict[str, Any]:
-    worst = heapq.nlargest(SENTENCES, result.segments, lambda segment: segment["score"])
+    worst = heapq.nlargest(
+        SENTENCES, result.segments, lambda s: (bool(s.get("marked")), s["score"])
+    )
     return {"sentences": sorted(worst, key=lambda s: s["sentence"]), "of": len(result.segments)}

@@ -14,7 +14,7 @@ from keras_steg.detect import text_scores as text
 from keras_steg.detect.audio_windows import Scorer
 from keras_steg.detect.checks import audio_network as audio
 from keras_steg.detect.folder import TFLITE, WEIGHTS, ModelFolder, write_config
-from keras_steg.detect.scan import medium_of, walk
+from keras_steg.detect.scan import walk
 from keras_steg.detect.text_reading import Reading
 from keras_steg.detect.thresholds import Tail, Thresholds, require_rate
 from keras_steg.errors import InputError, WrongKindError
@@ -22,7 +22,7 @@ from keras_steg.features.units import UNIT_FRAMES
 from keras_steg.features.views import view_of
 from keras_steg.files import atomic_folder, require_vacant, sha256_of
 from keras_steg.progress import console, track
-from keras_steg.readers import plain
+from keras_steg.readers.formats import longest_text, medium_of
 from keras_steg.report.words import printable
 
 AUDIO_UNITS = (audio.FEWEST_UNITS, 4, 9, 18, 50, 104, 260)  # 1 s to 2.5 minutes at 44.1 kHz
@@ -70,8 +70,9 @@ def _audio_cover(path: Path, folder: ModelFolder) -> _Cover:
 
 def _text_cover(path: Path, folder: ModelFolder, column: str | None) -> _Cover:
     reading = Reading(text.word_lists(folder.path)[1])
-    found = text.scored(plain.read(path, column), folder, reading)
-    rows = np.array([(score, len(s.words)) for s, score in found if s.distinct])
+    with longest_text(path, column) as document:
+        found = text.scored(document, folder, reading)
+        rows = np.array([(score, len(s.words)) for s, score in found if s.distinct])
     if reading.reason:
         raise InputError(reading.reason)
     stretches = {

@@ -85,7 +85,10 @@ def test_folders_statuses_and_skipping(tmp_path, cli, clip, music):
     os.mkfifo(tmp_path / "pipe")
 
     done = cli("scan", "--json", "--verbose", tmp_path)
-    assert [json.loads(line)["verdict"] for line in done.stdout.splitlines()] == ["clean", "stego"]
+    assert [json.loads(line)["verdict"] for line in done.stdout.splitlines()] == [
+        *("clean", "stego"),
+        *["skipped"] * 4,
+    ]
     assert "4 skipped" in done.stderr and "sound.wav: the audio is pcm_s16le" in done.stderr
     assert "renamed\\x1b.jpg" in cli("scan", "--fail-on-stego", tmp_path, status=3).stdout
 

@@ -175,7 +175,7 @@ def test_bytes_in_boxes_that_no_track_holds_are_noted(tmp_path, scanned, mux, cl
 def test_a_cut_file_says_how_much_is_left(tmp_path, scanned, mux, clip):
     content = mux(tmp_path / "b.m4a", clip, movflags="faststart").read_bytes()
     result = scanned(content[: len(content) * 2 // 5], "a.m4a")
-    assert result.verdict == "clean" and result.analysed == pytest.approx(0.4, abs=0.02)
+    assert result.verdict == "inconclusive" and result.analysed == pytest.approx(0.4, abs=0.02)
     assert any("cut short" in note for note in result.notes)
 
 

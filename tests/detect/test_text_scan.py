@@ -98,7 +98,8 @@ def test_one_endless_sentence_is_judged_and_a_huge_file_refused(scanner, example
     endless = (examples / "text" / "stego.txt").read_bytes().replace(b"\n", b" ")
     assert scan_bytes(scanner, tmp_path, endless).verdict == "stego"
     bomb = gzip.compress(b"a " * (1 << 20)) * 129
-    assert "256 MiB" in scan_bytes(scanner, tmp_path, bomb).reason
+    assert "unpacks to more than" in scan_bytes(scanner, tmp_path, bomb).reason
+    assert "256 MiB" in scan_bytes(scanner, tmp_path, b"a " * (129 << 20)).reason
 
 
 def test_a_long_document_is_judged_in_blocks_as_it_is_whole(tmp_path, monkeypatch):
