@@ -8,19 +8,25 @@ from typing import NamedTuple
 from keras_steg.text import prose
 from keras_steg.text.document import Document
 from keras_steg.text.normalise import words
-from keras_steg.text.sentences import split_sentences
+from keras_steg.text.sentences import placed_sentences
 
 MIN_SENTENCES, MIN_WORDS = 3, 25
 _NUMBER = re.compile(r"\d+")
 
 
 class Sentence(NamedTuple):
-    """`number` counts from 1. A sentence is not `distinct` if it repeats one, numbers aside."""
+    """`number` and `line` count from 1. It is not `distinct` if it repeats one, numbers aside."""
 
     number: int
+    line: int
     text: str
     words: list[str]
     distinct: bool
+
+
+def place(document: Document, first: int, last: int) -> str:
+    """Such as `line 3` or `rows 3 to 9`."""
+    return f"{document.unit} {first}" if first == last else f"{document.unit}s {first} to {last}"
 
 
 class Reading:
@@ -38,14 +44,15 @@ class Reading:
         for block in document.blocks():
             layout = None if block.is_item else prose.layout(block.text)
             self._layouts[layout] += len(block.text)
-            for text in [] if layout else split_sentences(block.text):
+            for offset, text in () if layout else placed_sentences(block.text):
                 self._sentences += 1
                 if found := self._words_of(text):
                     key, known = hash(_NUMBER.sub("0", " ".join(found))), len(self._seen)
                     self._seen.add(key)
                     self._readable += 1
                     self._distinct_words += len(found) * (distinct := len(self._seen) > known)
-                    yield Sentence(self._sentences, text, found, distinct)
+                    line = block.line if block.is_item else block.line + offset
+                    yield Sentence(self._sentences, line, text, found, distinct)
 
     def _words_of(self, text: str) -> list[str]:
         """None for a sentence of numbers, symbols or another language."""

@@ -6,6 +6,7 @@ not whether it hides anything, so training and scanning both see only what is le
 
 import re
 import unicodedata
+from functools import lru_cache
 
 APOSTROPHES = "'`\u00b4\u2018\u2019\u02bc"
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
@@ -34,14 +35,17 @@ _LOOSE_CLITIC = re.compile(LOOSE_CLITIC)
 _WORD = re.compile(WORD)
 
 
+@lru_cache(maxsize=1 << 14)
+def _folded(character: str) -> str:
+    """One at a time, because NFKD sorts a run of combining marks in quadratic time."""
+    folded = unicodedata.normalize("NFKD", character).casefold()
+    return "".join(c for c in folded if unicodedata.category(c) != "Mn")
+
+
 def words(sentence: str) -> list[str]:
     """Return the normalised words: `"Do n't GO, Zoë!"` gives `["dont", "go", "zoe"]`."""
     text = sentence.translate(_PLAIN)
-    if text.isascii():
-        text = text.lower()
-    else:
-        folded = unicodedata.normalize("NFKD", text).casefold()
-        text = "".join(c for c in folded if unicodedata.category(c) != "Mn")
+    text = text.lower() if text.isascii() else "".join(map(_folded, text))
     if "@" in text or "://" in text or "www." in text:
         text = _ADDRESS.sub(" ", text)
     if "'" in text:

@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from keras_steg.text.normalise import normalise, words
-from keras_steg.text.sentences import MAX_WORDS, split_sentences
+from keras_steg.text.sentences import MAX_WORDS, placed_sentences, split_sentences
 from keras_steg.text.vocabulary import UNKNOWN, Vocabulary
 
 
@@ -62,3 +62,23 @@ def test_vocabulary_ranks_words_and_survives_saving(tmp_path):
 def test_word_pieces_take_the_longest_match():
     vocabulary = Vocabulary(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "un", "u", "##do", "##d", "##ne"])
     assert vocabulary.encode(["undone", "unx", "u"]) == [2, 4, 6, 8, UNKNOWN, 5, 3]
+
+
+def test_lines_without_a_full_stop_stay_apart_in_wrapped_text(news, examples):
+    story = textwrap.fill(" ".join(news.read_text().splitlines()[:3]), 72)
+    lines = (examples / "text" / "stego.txt").read_text().splitlines()
+    assert plain("\n".join([story, *lines, story])) == plain(story) + lines + plain(story)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_each_sentence_has_the_line_on_which_it_starts(news, end):
+    lines = ["", *textwrap.wrap(" ".join(news.read_text().splitlines()[:3]), 50)]
+    line_of_word = [number for number, line in enumerate(lines) for _ in line.split()]
+    for number, sentence in placed_sentences(end.join(lines)):
+        assert number == line_of_word[0]
+        del line_of_word[: len(sentence.split())]
+    assert not line_of_word
+
+
+def test_a_long_run_of_combining_marks_is_dropped():
+    assert words("a" + "\u0301\u0323" * 500_000 + "b") == ["ab"]
