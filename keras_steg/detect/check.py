@@ -24,6 +24,8 @@ class Outcome:
     Attributes:
         reason: Why the check could not judge the subject. It then has no score.
         analysed: The share of the subject that the check could read.
+        marked: The numbers of the sentences that hold what was found, to be marked in `segments`.
+        workings: What later checks may build on, in a form of this check's own.
     """
 
     score: float | None = None
@@ -36,6 +38,8 @@ class Outcome:
     segments: tuple[dict[str, Any], ...] = ()
     analysed: float | None = None
     notes: tuple[str, ...] = ()
+    marked: tuple[range, ...] = ()
+    workings: Any = None
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
 
 from keras_steg.detect.check import Case, Check, Outcome, Subject
 from keras_steg.detect.folder import ModelFolder
@@ -57,7 +58,7 @@ def _joined(outcomes: dict[str, Outcome], main: Outcome) -> ScanResult:
         rate=naming.rate,
         hidden_bytes=naming.hidden_bytes,
         reason=None if alarms else main.reason,
-        segments=main.segments,
+        segments=_marked(main.segments, [part for one in alarms for part in one.marked]),
         analysed=main.analysed,
         findings=tuple(
             {"check": name, **asdict(finding)}
@@ -67,3 +68,9 @@ def _joined(outcomes: dict[str, Outcome], main: Outcome) -> ScanResult:
         checks=tuple(name for name, outcome in outcomes.items() if not outcome.reason),
         notes=tuple(dict.fromkeys(note for one in outcomes.values() for note in one.notes)),
     )
+
+
+def _marked(segments: tuple[dict[str, Any], ...], parts: list[range]) -> tuple[dict[str, Any], ...]:
+    if not (numbers := {number for part in parts for number in part}):
+        return segments
+    return tuple(s | {"marked": True} if s["sentence"] in numbers else s for s in segments)

@@ -93,4 +93,4 @@ def run(case: Case[Document]) -> Outcome:
     return examine(case.subject)
 
 
-CHECK = Check("characters", run, weight=0.05)
+CHECK = Check("characters", run, weight=0.05, looks_for="data in invisible characters")

@@ -2,9 +2,12 @@
 
 import heapq
 from array import array
+from typing import NamedTuple
+
+import numpy as np
 
 from keras_steg.detect.check import Case, Check, Finding, Outcome
-from keras_steg.detect.text_reading import Reading
+from keras_steg.detect.text_reading import Reading, place
 from keras_steg.detect.text_scores import document_score, scored, word_lists
 from keras_steg.text.document import Document
 
@@ -12,19 +15,39 @@ from keras_steg.text.document import Document
 LISTED_CHARACTERS = 16 << 20
 
 
+class Sentences(NamedTuple):
+    """A row for each distinct sentence, for later checks. `words` is its number of words."""
+
+    numbers: np.ndarray
+    lines: np.ndarray
+    words: np.ndarray
+    scores: np.ndarray
+
+    def numbers_of(self, rows: range) -> range:
+        return range(int(self.numbers[rows[0]]), int(self.numbers[rows[-1]]) + 1)
+
+    def place(self, document: Document, rows: range) -> str:
+        numbers = self.numbers_of(rows)
+        lines = place(document, int(self.lines[rows[0]]), int(self.lines[rows[-1]]))
+        return f"{lines}, sentences {numbers[0]} to {numbers[-1]}"
+
+
 def run(case: Case[Document]) -> Outcome:
     folder, false_alarm_rate = case.folder, case.false_alarm_rate
-    reading, scores, lengths = Reading(word_lists(folder.path)[1]), array("d"), array("l")
-    listed: list[tuple[float, int, str]] = []
+    reading = Reading(word_lists(folder.path)[1])
+    numbers, lines, lengths, scores = array("q"), array("q"), array("q"), array("d")
+    listed: list[tuple[float, int, int, str]] = []
     count = characters = 0
     for sentence, value in scored(case.subject, folder, reading):
         if sentence.distinct:
+            numbers.append(sentence.number)
+            lines.append(sentence.line)
             scores.append(value)
             lengths.append(len(sentence.words))
-        heapq.heappush(listed, (value, sentence.number, sentence.text))
+        heapq.heappush(listed, (value, sentence.number, sentence.line, sentence.text))
         count, characters = count + 1, characters + len(sentence.text)
         while characters > LISTED_CHARACTERS:
-            characters -= len(heapq.heappop(listed)[2])
+            characters -= len(heapq.heappop(listed)[-1])
     if reading.reason:
         return Outcome(reason=reading.reason, analysed=0.0)
     score = document_score(scores, lengths)
@@ -38,12 +61,19 @@ def run(case: Case[Document]) -> Outcome:
         score=score,
         threshold=threshold,
         segments=tuple(
-            {"sentence": number, "text": text, "score": round(value, 4)}
-            for value, number, text in sorted(listed, key=lambda entry: entry[1])
+            {
+                "sentence": number,
+                case.subject.unit: line,
+                "text": text,
+                "score": round(value, 4),
+                "marked": False,
+            }
+            for value, number, line, text in sorted(listed, key=lambda entry: entry[1])
         ),
         analysed=reading.analysed,
+        workings=Sentences(*map(np.asarray, (numbers, lines, lengths, scores))),
         notes=(*notes, *folder.thresholds.notes(len(scores), false_alarm_rate)),
     )
 
 
-CHECK = Check("network", run, clears=True)
+CHECK = Check("network", run, weight=3, clears=True)
