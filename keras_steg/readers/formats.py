@@ -133,7 +133,7 @@ def _reader(path: Path) -> Reader:
     foreign.refuse_known(head)
     if looks_like_media(path):
         return _media
-    if _is_mail(text := decode(head).replace("\r\n", "\n").lstrip("\n"), path):
+    if _is_mail(text := re.sub(r"\r\n?", "\n", decode(head)).lstrip("\n"), path):
         from keras_steg.readers import mail, mailbox
 
         return mailbox.read if text.startswith("From ") else mail.read

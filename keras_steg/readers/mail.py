@@ -8,15 +8,15 @@ from email.message import Message
 from email.parser import BytesParser
 from email.utils import collapse_rfc2231_value, parseaddr
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
-from keras_steg.errors import InputError
+from keras_steg.errors import InputError, WrongKindError
 from keras_steg.readers import mail_text
 from keras_steg.readers.formats import attempt, read_member
 from keras_steg.readers.part import Part, UnreadableError, with_attachments
 from keras_steg.readers.workspace import Workspace
 from keras_steg.text.document import Block
-from keras_steg.text.files import decode, is_text
+from keras_steg.text.files import HEAD_BYTES, TextFile, decode, encoding_of, is_text
 
 MAX_BYTES = 64 << 20  # a mail is parsed whole
 MAX_DEPTH = 40
@@ -27,13 +27,25 @@ _NOT_CONTENT = {
     "application/pgp-keys", "message/delivery-status", "message/disposition-notification",
     "text/rfc822-headers",
 }  # fmt: skip
+_CARDS = {"text/calendar": "a calendar entry", "text/vcard": "a card", "text/x-vcard": "a card"}
+# Longer text before or after the parts is more than the usual word on MIME.
+_PREAMBLE_CHARACTERS = 400
 _BODY_NAMES = {"text/plain": "body", "text/html": "body (HTML)"}
 _HEADER_CHARACTERS = 200
 
 
 def read(path: Path, workspace: Workspace) -> Part:
-    with path.open("rb") as file:
+    with open_mail(path, workspace) as file:
         return part_of(parse(file.read(MAX_BYTES + 1), workspace), workspace)
+
+
+def open_mail(path: Path, workspace: Workspace) -> BinaryIO:
+    """Mail is bytes, unless an editor or a shell has saved it as UTF-16."""
+    with path.open("rb") as file:
+        is_wide = encoding_of(file.read(HEAD_BYTES)).startswith("utf_16")
+    if is_wide:
+        path = workspace.store(path.name, (block.encode() for block in TextFile(path).blocks()))
+    return path.open("rb")
 
 
 def parse(data: bytes, workspace: Workspace) -> Message:
@@ -108,6 +120,10 @@ def _entities(entity: Message) -> Iterator[Message]:
     if kind.startswith("multipart/") and entity.is_multipart() and kind not in _ENCRYPTED:
         for inner in cast(list[Message], entity.get_payload()):
             yield from _entities(inner)
+        for outside in (entity.preamble or "", entity.epilogue or ""):
+            if len(outside.strip()) > _PREAMBLE_CHARACTERS:
+                (unseen := Message()).set_payload(outside)
+                yield unseen
     elif kind not in _NOT_CONTENT:
         yield entity
 
@@ -138,7 +154,9 @@ def _parameter(entity: Message, name: str) -> str:
 
 def _body(entity: Message, seen: set[str], workspace: Workspace) -> Part:
     """It is empty if it says, to the character, what an earlier body did."""
-    text = _text(entity, _payload(entity))
+    if not is_text((data := _payload(entity))[:HEAD_BYTES]):
+        return read_member("", workspace.store("", [data]), workspace)  # whatever its label says
+    text = _text(entity, data)
     if mail_text.ENCRYPTED.search(text):
         secret = Part("encrypted text", error=UnreadableError("is encrypted with PGP"))
         rest = workspace.text_part(mail_text.blocks(text), "line", "other text")
@@ -169,6 +187,8 @@ def _attachment(entity: Message, name: str, workspace: Workspace) -> Part:
     if kind in _ENCRYPTED:
         is_signed = _parameter(entity, "smime-type") == "signed-data"
         raise UnreadableError("is wrapped in an S/MIME signature" if is_signed else "is encrypted")
+    if kind in _CARDS:
+        raise WrongKindError(f"is not AAC or prose, but {_CARDS[kind]}")
     if entity.is_multipart():  # the parser has opened a mail inside this one
         inner = cast(list[Message], entity.get_payload())[0]
         if str(entity.get("Content-Transfer-Encoding")).strip().lower() != "base64":
@@ -178,7 +198,7 @@ def _attachment(entity: Message, name: str, workspace: Workspace) -> Part:
         inner["Content-Transfer-Encoding"] = "base64"  # it took the encoded mail for a body
         return read_member(name, workspace.store("mail.eml", [_payload(inner)]), workspace)
     data = _payload(entity)
-    if entity.get_content_charset() and kind.startswith("text/") and is_text(data[:8192]):
+    if entity.get_content_charset() and kind.startswith("text/") and is_text(data[:HEAD_BYTES]):
         data = _text(entity, data).encode("utf-8", "replace")
     suffixed = name if "." in name else f"{name}{_extension(kind)}"
     return read_member(name, workspace.store(suffixed, [data]), workspace)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from keras_steg.text.document import Block
 
+_LINE_END = re.compile(r"\r\n?|\n")
 _QUOTE_MARKS = re.compile(r"(?: {0,4}>)+ ?")
 _FURNITURE = re.compile(
     # The headers of a quoted or forwarded mail, in the commonest languages of mail programs.
@@ -32,7 +33,7 @@ def blocks(text: str, is_flowed: bool = False, deletes_space: bool = False) -> I
     """
     held: list[str] = []
     first, depth, in_armour = 1, 0, False
-    for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), 1):
+    for number, line in enumerate(_LINE_END.split(text.rstrip("\r\n")), 1):
         marks = _QUOTE_MARKS.match(line)
         line_depth = marks[0].count(">") if marks else 0
         line = line[marks.end() :] if marks else line

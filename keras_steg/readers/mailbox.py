@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from keras_steg.readers import mail
 from keras_steg.readers.formats import attempt
@@ -35,9 +36,11 @@ def read(path: Path, workspace: Workspace) -> Part:
             short[mail.sender_of(parsed)].append((number, body))
         return part
 
-    for number, data in enumerate(_mails(path), 1):
+    for number, data in enumerate(_mails(mail.open_mail(path, workspace)), 1):
         workspace.count_parts()
         box.parts.append(attempt(f"message {number}", one, number, data))
+    if len(box.parts) == 1 and path.suffix.lower() != ".mbox":  # a mail saved with its envelope
+        return box.parts[0]
     pools = {
         f"the short messages from {sender}, together": mails
         for sender, mails in short.items()
@@ -62,14 +65,14 @@ def _pool(name: str, mails: list[tuple[int, Part]]) -> Part:
     return pool
 
 
-def _mails(path: Path) -> Iterator[bytes]:
+def _mails(file: BinaryIO) -> Iterator[bytes]:
     """Many writers do not escape `From ` in a body, so a new mail needs a header after it.
 
     Of a mail that is too large, no more is held than shows that.
     """
     held, separator, after_blank = bytearray(), b"", True
-    with path.open("rb") as file:
-        file.readline()
+    with file:
+        next((line for line in file if b"From " in line), None)
         for line in iter(partial(file.readline, mail.MAX_BYTES), b""):
             if separator and _HEADER.match(line):
                 yield bytes(held)

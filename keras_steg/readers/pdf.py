@@ -1,8 +1,10 @@
 """PDF: the text of each page, and the attached files."""
 
 import re
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from threading import RLock
 
@@ -12,7 +14,7 @@ from pypdfium2 import raw
 from keras_steg.errors import InputError
 from keras_steg.readers.formats import read_member
 from keras_steg.readers.part import Part, UnreadableError, with_attachments
-from keras_steg.readers.workspace import Workspace
+from keras_steg.readers.workspace import MAX_DEPTH, Workspace
 from keras_steg.text.document import Block
 
 MAX_PAGES = 10_000
@@ -22,10 +24,14 @@ _PDFIUM = RLock()  # the library is not safe among threads
 _FEWEST_LETTERS = 20
 # PDFium's marks for a hyphen that ends a line, and the codes of glyphs that name no character.
 _ARTEFACTS = re.compile("[\ufffe\x02\u00ad](?:\r\n)?|[\0-\x08\x0e-\x1f\uffff]")
+_DEFLATED = re.compile(rb"(?<!end)stream\r?\n(?=[\x08\x18(8HXhx])")
+_PICTURE = re.compile(rb"/Subtype\s*/Image")
+_STEP_BYTES = 1 << 13
 _PAGE_NUMBER = re.compile(r"(?:page )?[-\u2013 ]*\d+(?: (?:of|/) \d+)?[-\u2013 ]*", re.IGNORECASE)
 
 
 def read(path: Path, workspace: Workspace) -> Part:
+    _refuse_bombs(path, workspace)
     with _PDFIUM, path.open("rb") as file:
         try:
             with closing(pdfium.PdfDocument(file)) as pdf:
@@ -39,6 +45,32 @@ def read(path: Path, workspace: Workspace) -> Part:
                 raise UnreadableError("is an encrypted PDF") from error
             raise InputError(f"is a damaged PDF ({error})") from error
     return with_attachments([text], [read_member(name, one, workspace) for name, one in attached])
+
+
+def _refuse_bombs(path: Path, workspace: Workspace) -> None:
+    """PDFium unpacks a page's streams whole and without limit, so they are measured first."""
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+        end = 0
+        while found := _DEFLATED.search(content, end):
+            start, end = found.end(), content.find(b"endstream", found.end())
+            end = len(content) if end < 0 else end
+            entries = content[max(found.start() - 1024, 0) : found.start()].rpartition(b"obj")[2]
+            if not _PICTURE.search(entries):  # pictures are never unpacked
+                _count_inflated(content[start:end], workspace)
+
+
+def _count_inflated(stream: bytes, workspace: Workspace, depth: int = 0) -> None:
+    """A stream may be packed several times over."""
+    inflater, inner = zlib.decompressobj(), bytearray()
+    with suppress(zlib.error):
+        for at in range(0, len(stream), _STEP_BYTES):
+            if inflater.eof:
+                break
+            workspace.count_bytes(len(chunk := inflater.decompress(stream[at : at + _STEP_BYTES])))
+            if (inner or chunk).startswith(b"x") and (inner or not at):
+                inner += chunk
+    if inner and depth < MAX_DEPTH:
+        _count_inflated(bytes(inner), workspace, depth + 1)
 
 
 def _text(pdf: pdfium.PdfDocument, workspace: Workspace) -> Part:

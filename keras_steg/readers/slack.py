@@ -27,7 +27,7 @@ _MESSAGE = re.compile(r'\s*\[\s*\{(?=.*?"type"\s*:\s*"message")(?=.*?"ts"\s*:)',
 _APP_SUBTYPES = ("channel_", "group_", "pinned_", "unpinned_", "bot_add", "bot_remove", "tombstone")
 # Code, mentions, links and emoji. Only a link's own words are the writer's.
 _MARKUP = re.compile(
-    r"```.*?```|<[@#!][^<>]*>|<[^<>|]*(?:\|(?P<words>[^<>]*))?>|:[a-z+][a-z0-9_+'-]*:", re.DOTALL
+    r"```.*?```|<[@#!][^<>]*>:?|<[^<>|]*(?:\|(?P<words>[^<>]*))?>|:[a-z+][a-z0-9_+'-]*:", re.DOTALL
 )
 
 

@@ -17,7 +17,7 @@ _NOT_PROSE = {
     "link", "mention", "mention_name", "email", "phone", "bot_command", "bank_card", "pre",
 }  # fmt: skip
 _JSON = re.compile(
-    r'\s*\{(?=.*?"messages"\s*:\s*\[\s*\{.*?"(?:date|date_unixtime|from)"\s*:'
+    r'\s*\{(?=(?>.*?"messages"\s*:\s*\[\s*\{)(?=.*?"text"\s*:).*?"(?:date|from)"\s*:'
     r'|\s*"about"\s*:\s*"[^"]*Telegram|.*?"(?:personal_information|frequent_contacts)"\s*:'
     r'|.*?"chats"\s*:\s*\{\s*"(?:about|list)")',
     re.DOTALL,

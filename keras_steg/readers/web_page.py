@@ -29,8 +29,8 @@ _NOT_TEXT = {
 # With fewer words than this, a paragraph of nothing but links is an entry of a menu.
 _MENU_WORDS = 8
 _KEPT_CLASSES = 4
-_SPACES = re.compile(r"[ \t\r\n\f]+")
-_BREAK = "\0"  # no parsed text holds it
+_WHITE = " \t\r\n\f"
+_SPACES = re.compile(f"[{_WHITE}]{{2,}}|[\r\n]")
 _DECLARED = re.compile(r"""<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)=["' ]*([\w-]+)""", re.I)
 
 
@@ -42,31 +42,37 @@ class Paragraph(NamedTuple):
 
 
 class _Collector:
-    """The parser's target. It builds no tree, so neither size nor depth costs memory."""
+    """The parser's target. It builds no tree, so neither size nor depth costs memory.
+
+    White space that has a line end in it, or stands alone between tags, is the source's layout.
+    Any other is kept as it was written.
+    """
 
     def __init__(self) -> None:
         self.done: list[Paragraph] = []
         self._classes = [""] * _KEPT_CLASSES
+        self._run: list[str] = []  # the text since the last tag
         self._pieces: list[str] = []
-        self._has_own_words = self._at_tag = False
+        self._has_own_words = self._owes_space = False
         self._ignoring = self._links = self._preformatted = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._end_run()
         if tag == "br":
-            self._pieces.append(_BREAK)
+            self._pieces.append("\n")
         elif tag not in _INLINE:
             self.close()
             self._classes.append(attributes.get("class", ""))
         self._count(tag, 1)
 
     def end(self, tag: str) -> None:
+        self._end_run()
         if tag != "br" and tag not in _INLINE:
             self.close()
             self._classes.pop()
         self._count(tag, -1)
 
     def _count(self, tag: str, step: int) -> None:
-        self._at_tag = True
         if tag in _NOT_TEXT:
             self._ignoring += step
         elif tag == "a":
@@ -74,43 +80,39 @@ class _Collector:
         elif tag == "pre":
             self._preformatted += step
 
-    def comment(self, text: str) -> None:
-        self._at_tag = True
-
     def data(self, text: str) -> None:
-        if self._ignoring:
+        if not self._ignoring:
+            self._run.append(text)
+
+    def _end_run(self) -> None:
+        run, self._run = "".join(self._run), []
+        self._has_own_words |= not self._links and any(map(str.isalpha, run))
+        if self._preformatted:
+            self._pieces += [run] if run else []
             return
-        # Spaces on both sides of a tag show as one.
-        if self._at_tag and self._pieces and self._pieces[-1].endswith(" "):
-            text = text if self._preformatted else text.lstrip(" ")
-        self._at_tag = False
-        if text:
-            self._pieces.append(text)
-            self._has_own_words |= not self._links and any(map(str.isalpha, text))
+        words = run.lstrip(_WHITE)
+        self._owes_space |= words != run
+        if not words:
+            return
+        if self._owes_space and self._pieces and self._pieces[-1][-1] not in _WHITE:
+            self._pieces.append(" ")
+        inner = words.rstrip(_WHITE)
+        self._owes_space = _is_layout(words[len(inner) :])
+        written = inner if self._owes_space else words
+        self._pieces.append(_SPACES.sub(lambda gap: " " if _is_layout(gap[0]) else gap[0], written))
 
     def close(self) -> None:
         """End the paragraph."""
-        text = "".join(self._pieces)
-        if not self._preformatted:
-            text = _BREAK.join(map(_without_layout, text.split(_BREAK)))
-        text = text.replace(_BREAK, "\n").strip("\r\n")
-        is_menu = self._pieces and not self._has_own_words and len(text.split()) < _MENU_WORDS
-        if text.strip() and not (is_menu and any(map(str.isalpha, text))):
+        self._end_run()
+        text = "".join(self._pieces).strip("\r\n")
+        is_links = not self._has_own_words and any(map(str.isalpha, text))
+        if text.strip() and not (is_links and len(text.split()) < _MENU_WORDS):
             self.done.append(Paragraph(text, tuple(self._classes[-_KEPT_CLASSES:])))
         self._pieces, self._has_own_words = [], False
 
 
-def _without_layout(line: str) -> str:
-    """White space with a line end in it is the source's layout. Any other is as it was written."""
-    if "\n" not in line and "\r" not in line:
-        return line.lstrip(" \t")
-
-    def replaced(found: re.Match[str]) -> str:
-        if "\n" not in found[0] and "\r" not in found[0]:
-            return found[0]
-        return "" if found.end() == len(line) else " "
-
-    return _SPACES.sub(replaced, line).lstrip(" \t")
+def _is_layout(gap: str) -> bool:
+    return "\n" in gap or "\r" in gap
 
 
 def paragraphs(markup: Iterable[str]) -> Iterator[Paragraph]:
@@ -118,7 +120,7 @@ def paragraphs(markup: Iterable[str]) -> Iterator[Paragraph]:
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
     parser.feed(b" ")
     for piece in markup:
-        parser.feed(piece.replace(_BREAK, "").encode("utf-8", "replace"))
+        parser.feed(piece.encode("utf-8", "replace"))
         yield from collector.done
         collector.done.clear()
     parser.close()

@@ -24,8 +24,9 @@ _STAMP = rf"(?:{_DATE}[^\d\[\]:]{{1,20}}{_TIME}|{_WORDS}{_TIME}{_WORDS}{_DATE}){
 _OLD_IOS_STAMP = rf"(?!\d{{4}}-){_DATE}\.?,? {_TIME}(?:\s[AaPp]\.?\s?[Mm]\.?)?"
 _START = re.compile(
     rf"(?P<marks>[{_MARKS}]*)(?:\[{_STAMP}\] |{_STAMP}\s[-\u2013] |{_OLD_IOS_STAMP}: )"
-    r"(?:(?P<author>(?:(?!: )[^\r\n\"\u201c]){1,100}):(?: |(?=[\r\n])|\Z))?"
+    r"(?:(?P<author>(?:(?!: )[^\r\n]){1,100}):(?: |(?=[\r\n])|\Z))?"
 )
+_QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb'
 _LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|CRITICAL|FATAL)\b")
 # What the app writes into a message. iOS starts such words with a left-to-right mark.
 _NOTICE = re.compile(
@@ -44,15 +45,28 @@ def matches(head: str) -> bool:
     authors = [start["author"] for start in starts if start and start["author"]]
     levels = sum(bool(_LOG_LEVEL.search(start[0])) for start in starts if start)
     stamped = sum(start is not None for start in starts)
-    return any(starts[:5]) and len(authors) > 2 * levels and (stamped > 1 or bool(starts[0]))
+    is_stamped = (any(starts[:5]) and stamped > 1) or 2 * stamped >= len(lines)
+    return is_stamped and len(authors) > 2 * levels
 
 
 def read(path: Path, workspace: Workspace) -> Part:
     file = TextFile(path, plain.MAX_BYTES)
-    return plain.with_stray_bytes(by_author(_messages(file.lines()), "line", workspace), file)
+    sizes = {"written": 0, "notices": 0}
+
+    def written() -> Iterator[Row]:
+        for notice, row in _messages(file.lines()):
+            sizes["written"] += len(row.text)
+            sizes["notices"] += len(notice)
+            yield row
+
+    part = by_author(written(), "line", workspace)
+    if sizes["notices"] > sizes["written"]:  # a diary, perhaps
+        note = "was read as a WhatsApp chat, which leaves out the lines that name no writer"
+        part.add_loss(note, sizes["notices"] / sum(sizes.values()))
+    return plain.with_stray_bytes(part, file)
 
 
-def _messages(lines: Iterable[str]) -> Iterator[Row]:
+def _messages(lines: Iterable[str]) -> Iterator[tuple[str, Row]]:
     """A line without a stamp continues the message before it."""
     start, first = None, 1
     held: list[str] = []
@@ -65,12 +79,14 @@ def _messages(lines: Iterable[str]) -> Iterator[Row]:
     yield _message(start, first, held)
 
 
-def _message(start: re.Match[str] | None, number: int, lines: list[str]) -> Row:
+def _message(start: re.Match[str] | None, number: int, lines: list[str]) -> tuple[str, Row]:
+    """The line of a notice by the app, such as that someone joined, and what a person wrote."""
     if start is None:
-        return Row("".join(lines), number)
-    if start["author"] is None:  # the first line is the app's
-        return Row("".join(lines[1:]), number)
+        return "", Row("".join(lines), number)
+    # An open quote means that the colon belongs to a group's new subject, and follows no name.
+    if start["author"] is None or sum(map(start["author"].count, _QUOTES)) % 2:
+        return lines[0], Row("".join(lines[1:]), number)
     text = _NOTICE.sub("", "".join(lines).rstrip("\r\n"))
     if "\u200e" in start["marks"]:  # iOS: a caption, and then `image omitted`
         text = _OMITTED.sub("", text)
-    return Row(text, number, " ".join(start["author"].strip(f"~ \u202f{_MARKS}").split()))
+    return "", Row(text, number, " ".join(start["author"].strip(f"~ \u202f{_MARKS}").split()))

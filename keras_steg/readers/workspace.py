@@ -89,7 +89,6 @@ class Workspace(ExitStack):
     def keep(self, block: Block) -> int:
         """Put a block aside, and return its place. Blocks are kept before any is read back."""
         text, place = block.text.encode("utf-8", "surrogatepass"), self._spooled
-        self._spool.seek(place)
         self._spooled += self._spool.write(_BLOCK.pack(len(text), block.line, block.is_item) + text)
         return place
 

@@ -13,11 +13,13 @@ from keras_steg.readers import slack
 from keras_steg.readers.formats import attempt, read_member
 from keras_steg.readers.part import LimitError, Part, UnopenedError, UnreadableError
 from keras_steg.readers.workspace import MAX_RATIO, Workspace, bomb_cause, unpacking_limit
+from keras_steg.text.files import HEAD_BYTES, decode
 
 MAX_INDEX_BYTES = 8 << 20
 
 _CHUNK_BYTES = 1 << 20
 _ENCRYPTED = 1
+_STREAMED = (ZIP_STORED, ZIP_DEFLATED)
 _WORD_BODY = re.compile(r"word/document\d*\.xml")
 _UNOPENED = {
     "xl/workbook.xml": "an Excel workbook",
@@ -56,13 +58,8 @@ def read(path: Path, workspace: Workspace) -> Part:
             return word.read(archive, workspace)
         for name in sorted(names & _UNOPENED.keys()):
             raise UnopenedError(f"is {_UNOPENED[name]}, which is not read")
-        if chat := _slack_members(members):
-            others = [member for member in members if member not in chat]
-            part = _read_slack(archive, [one for one in members if one in chat], workspace)
-            if others:
-                part.name = "messages"
-                return Part(parts=[part, *read_members(archive, others, workspace)])
-            return part
+        if days := [member for member in members if _is_slack_day(archive, member)]:
+            return _read_slack(archive, days, workspace)
         return Part(parts=read_members(archive, members, workspace))
 
 
@@ -94,7 +91,7 @@ def chunks(archive: ZipFile, member: ZipInfo) -> Iterator[bytes]:
     if member.file_size > unpacking_limit(member.compress_size):
         raise InputError(bomb_cause(member.compress_size))
     try:
-        if member.compress_type in (ZIP_STORED, ZIP_DEFLATED):
+        if member.compress_type in _STREAMED:
             with archive.open(member) as file:
                 yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
         else:
@@ -117,19 +114,27 @@ def _other_method(archive: ZipFile, member: ZipInfo) -> Iterator[bytes]:
             yield chunk
 
 
-def _slack_members(members: list[ZipInfo]) -> set[ZipInfo]:
-    """The days and index files of a Slack export, if it is one."""
-    index = {one for one in members if PurePosixPath(one.filename).name in slack.INDEX_FILES}
-    days = {one for one in members if slack.DAY_FILE.search(one.filename)}
-    days = {one for one in days if not one.flag_bits & _ENCRYPTED}
-    return index | days if index and days else set()
+def _is_slack_day(archive: ZipFile, member: ZipInfo) -> bool:
+    if not slack.DAY_FILE.search(member.filename) or member.compress_type not in _STREAMED:
+        return False
+    try:
+        with archive.open(member) as file:
+            return slack.matches(decode(file.read(HEAD_BYTES)))
+    except (*_DAMAGE, RuntimeError):  # it is read as any member is, which tells what is wrong
+        return False
 
 
-def _read_slack(archive: ZipFile, members: list[ZipInfo], workspace: Workspace) -> Part:
+def _read_slack(archive: ZipFile, days: list[ZipInfo], workspace: Workspace) -> Part:
     def stored(member: ZipInfo) -> Path:
         return workspace.store(member.filename, chunks(archive, member))
 
-    users = [one for one in members if PurePosixPath(one.filename).name == slack.USERS_FILE]
-    days = [one for one in members if slack.DAY_FILE.search(one.filename)]
+    names = {one: PurePosixPath(one.filename).name for one in files_of(archive)}
+    users = next((stored(one) for one, name in names.items() if name == slack.USERS_FILE), None)
     workspace.count_parts(len(days))
-    return slack.read_days(map(stored, days), stored(users[0]) if users else None, workspace)
+    chat = slack.read_days(map(stored, days), users, workspace)
+    taken = set(days)
+    others = [one for one in names if one not in taken and names[one] not in slack.INDEX_FILES]
+    if not others:
+        return chat
+    chat.name = "messages"
+    return Part(parts=[chat, *read_members(archive, others, workspace)])

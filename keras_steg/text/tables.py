@@ -106,6 +106,8 @@ class Table:
             content = json.loads(self._file.read(), strict=False)
         except (ValueError, RecursionError) as error:
             raise NoColumnError(f"is not valid JSON ({error})", self._path) from error
+        if isinstance(content, dict) and isinstance(content.get("messages"), list):
+            content = content["messages"]
         if isinstance(content, list):
             yield from self.record_rows(enumerate(content, 1), "record")
         elif isinstance(content, dict) and isinstance(content.get("annotations"), list):

@@ -91,3 +91,15 @@ def test_utf8_with_a_stray_control_character_is_still_utf8(tmp_path):
     text = "It is one of the most beautiful films of the year \x96 and I have seen them all."
     (tmp_path / "a").write_bytes(text.encode())
     assert read_text(tmp_path / "a") == text
+
+
+def test_a_corpus_loses_only_its_bad_rows_and_says_so(tmp_path, capsys):
+    rows = [f"{number},row {number}\n" for number in range(20)]
+    (tmp_path / "a.csv").write_text("".join(["id,text\n", *rows[:3], '9,"open\n', *rows[3:]]))
+    assert read_documents(tmp_path / "a.csv") == [f"row {number}" for number in range(20)]
+    assert "a.csv: left out line 5" in capsys.readouterr().err
+
+
+def test_stray_bytes_and_padding_do_not_change_the_encoding(tmp_path):
+    (tmp_path / "a").write_bytes(TEXT.encode() + b"\xe9\x81" + bytes(500))
+    assert read_text(tmp_path / "a") == TEXT
