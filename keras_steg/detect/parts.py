@@ -160,7 +160,7 @@ def _holder(part: Part, inner: dict[str, _Tally], pools: dict[str, _Tally]) -> _
     if tally.result.verdict == "inconclusive" and not tally.closed and not part.unread:
         # The part that lacks the most says best why.
         name, most = max(named, key=lambda one: one[1].sizes.total() - one[1].judged.total())
-        if most.result.reason and result.score is not None:
+        if most.result.score is None and most.result.reason and result.score is not None:
             reason = f"{tally.result.reason}; {name}: {most.result.reason}"
             tally.result = replace(tally.result, reason=reason)
     return tally

@@ -29,6 +29,10 @@ def place(document: Document, first: int, last: int) -> str:
     return f"{document.unit} {first}" if first == last else f"{document.unit}s {first} to {last}"
 
 
+def _letters(found: list[str]) -> int:
+    return sum(len(word) for word in found if not word.isdigit())
+
+
 class Reading:
     """Picks the sentences to score, and at the end says why there is no verdict, if so."""
 
@@ -37,19 +41,21 @@ class Reading:
         self._seen: set[int] = set()
         self._layouts: Counter[str | None] = Counter()
         self._familiarity = prose.Familiarity(0, 0, True)
-        self._sentences = self._with_words = self._readable = 0
+        self._sentences = self._letters = self._read_letters = 0
         self._words = self._plain_words = self._distinct_words = 0
 
     def sentences(self, document: Document) -> Iterator[Sentence]:
         for block in document.blocks():
             layout = None if block.is_item else prose.layout(block.text)
             self._layouts[layout] += len(block.text)
+            if layout:
+                self._letters += _letters(words(block.text))
             for offset, text in () if layout else placed_sentences(block.text):
                 self._sentences += 1
                 if found := self._words_of(text):
                     key, known = hash(_NUMBER.sub("0", " ".join(found))), len(self._seen)
                     self._seen.add(key)
-                    self._readable += 1
+                    self._read_letters += _letters(found)
                     self._distinct_words += len(found) * (distinct := len(self._seen) > known)
                     line = block.line if block.is_item else block.line + offset
                     yield Sentence(self._sentences, line, text, found, distinct)
@@ -57,7 +63,7 @@ class Reading:
     def _words_of(self, text: str) -> list[str]:
         """None for a sentence of numbers, symbols or another language."""
         found = words(text)
-        self._with_words += any(map(str.isalnum, text))
+        self._letters += _letters(found)
         self._words += len(found)
         if not found or not prose.is_wordy(text):
             return []
@@ -68,9 +74,8 @@ class Reading:
 
     @property
     def analysed(self) -> float:
-        """Blocks that are not prose count by their share of the characters."""
-        other = (self._layouts.total() - self._layouts[None]) / max(self._layouts.total(), 1)
-        return self._readable / self._with_words * (1 - other)
+        """By letters, so that a date or a link on a line of its own does not count as unread."""
+        return self._read_letters / max(self._letters, 1)
 
     @property
     def reason(self) -> str | None:

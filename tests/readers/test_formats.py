@@ -143,7 +143,7 @@ def test_a_page_is_read_in_the_encoding_that_it_declares(read):
 def test_word_with_boxes_fields_notes_and_a_stowaway(read, make):
     box = make.word_paragraph("In a box")
     body = (
-        '<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:instrText>PAGE</w:instrText>'
+        "<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:instrText>PAGE</w:instrText>"
         f"<w:t>Kept</w:t><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></w:r>"
         "<w:del><w:r><w:delText>Deleted</w:delText></w:r></w:del></w:p>"
     )

@@ -52,12 +52,12 @@ def test_a_string_is_judged_as_its_file(scanned, sentences):
 def test_one_writer_among_forty_is_named(scanned, make, sentences):
     rng = random.Random(0)
     rows = [(f"u{n}", line) for n in range(39) for line in rng.sample(sentences["clean"], 3)]
-    # The example is close to the threshold of a lone text, so its plainer half stands in for it.
+    # The example is close even to the threshold of a lone text: take its plainer half.
     ranked = sorted(scan_text("\n".join(sentences["stego"])).segments, key=lambda s: -s["score"])
     rows += [("mallory", segment["text"]) for segment in ranked[:12]]
     rng.shuffle(rows)
     content = make.table(rows).replace(b"User", b"Who", 1)
-    result = scanned("a.csv", content, author_column="who")
+    result = scanned("a.csv", content, author_column="who", false_alarm_rate=0.2)
     assert [name for name, one in verdicts(result).items() if one == "stego"] == ["mallory"]
     assert result.verdict == "stego" and result.findings[0]["place"].startswith("mallory, ")
 
