@@ -1,6 +1,7 @@
 """One self-contained HTML page for a scan."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,8 @@ from keras_steg.report import words
 
 # So that a browser can open the page, whatever was scanned.
 PICTURES, BARS, SENTENCES, PARTS = 200, 400, 300, 500
+_ESCAPE = "\\"
+_INVISIBLE_RUN = re.compile(r"(?:\\u[0-9a-f]{4}|\\U[0-9a-f]{8}){4,}")
 _SIGNATURE = b'<meta name="generator" content="keras-steg'
 
 
@@ -65,6 +68,8 @@ class Report:
         entry = _Entry(replace(result, segments=(), parts=()))
         if result.segments and is_drawn:
             entry.picture = _timelines(result) if result.kind == "audio" else _sentences(result)
+            is_marked = any(segment.get("marked") for segment in result.segments)
+            entry.picture["shows_finding"] = is_marked or _is_networks_finding(result)
             heapq.heappush(self._pictured, (result.suspicion, -next(self._order), entry))
             if len(self._pictured) > PICTURES:
                 heapq.heappop(self._pictured)[2].picture = None
@@ -72,7 +77,11 @@ class Report:
 
     def write(self, skipped: Sequence[ScanResult], finished: bool) -> None:
         environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        environment.filters |= {"printable": words.printable, "clock": _clock}
+        environment.filters |= {
+            "printable": words.printable,
+            "clock": _clock,
+            "condensed": _condensed,
+        }
         template = files("keras_steg.report").joinpath("page.html").read_text(encoding="utf-8")
         results = [entry.result for entry in self._files]
         parts = [part.result for entry in self._files for part in entry.parts]
@@ -116,6 +125,17 @@ def _urgency(entry: _Entry) -> tuple[int, tuple[int, float]]:
     return order.index(entry.result.verdict), entry.result.suspicion
 
 
+def _is_networks_finding(result: ScanResult) -> bool:
+    """The segments are the network's scores. Another check's finding does not show in them."""
+    return any(finding["check"] == "network" for finding in result.findings)
+
+
+def _condensed(spelled: str) -> str:
+    return _INVISIBLE_RUN.sub(
+        lambda run: f"[{run[0].count(_ESCAPE)} invisible characters]", spelled
+    )
+
+
 def _clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return (
@@ -125,8 +145,10 @@ def _clock(seconds: float) -> str:
 
 def _timelines(result: ScanResult) -> dict[str, Any]:
     scores = [segment["score"] for segment in result.segments]
-    low, high = min(*scores, 0), max(*scores, result.threshold or 0, 1)
+    threshold = result.threshold if not result.findings or _is_networks_finding(result) else None
+    low, high = min(*scores, 0), max(*scores, threshold or 0, 1)
     return {
+        "threshold": threshold,
         "low": low - 0.1 * (high - low),
         "high": high + 0.05 * (high - low),
         "end": max(segment["end"] for segment in result.segments),

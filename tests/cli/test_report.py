@@ -1,5 +1,6 @@
 import os
 import shutil
+from datetime import date
 from html.parser import HTMLParser
 
 from keras_steg.detect.result import ScanResult
@@ -64,3 +65,49 @@ def test_many_long_files_make_a_bounded_page(tmp_path, monkeypatch):
     assert found.tags.count("rect") == 3 * page.BARS
     assert {text[-1] for text in found.texts if text.startswith("0:00 to")} == {"3", "4", "5"}
     assert any("stopped early" in text for text in found.texts)
+
+
+def test_only_a_report_is_replaced_without_force(tmp_path, cli):
+    (folder := tmp_path / "files").mkdir()
+    for path in (first := folder / "a.txt", second := folder / "b.txt", linked := tmp_path / "c"):
+        path.write_text("evidence")
+    (folder / "link").symlink_to(linked)
+    os.mkfifo(tmp_path / "pipe")
+    assert "--force" in cli("scan", "--report", first, second, status=2).stderr
+    for out, cause in (
+        (first, "also an input"),
+        (linked, "also an input"),
+        (tmp_path / "pipe", "pipe"),
+    ):
+        assert cause in cli("scan", folder, "--force", "--report", out, status=2).stderr
+    assert first.read_text() == linked.read_text() == "evidence"
+    cli("scan", second, "--force", "--report", first)
+    cli("scan", second, "--report", first)
+    assert first.read_text().startswith("<!doctype html>")
+
+
+def test_the_page_is_a_record(tmp_path):
+    finding = {"check": "characters", "saw": "9 tag characters", "place": "b.txt, line 2"}
+    unchecked = {"check": "ranks", "looks_for": "text coded by rank", "reason": "no model"}
+    parts = (
+        ScanResult(path="a.zip!b.txt", verdict="stego"),
+        ScanResult(path="a.zip!c.txt", verdict="inconclusive", reason="is encrypted"),
+        ScanResult(path="a.zip!d.png", verdict="skipped", reason="is a picture"),
+    )
+    found = {"findings": (finding,), "unchecked": (unchecked,), "checks": ("characters",)}
+    report = page.Report(tmp_path / "a.html", [], 0.01, "keras-steg scan a.zip")
+    report.add(ScanResult(path="a.zip", verdict="stego", parts=parts, sha256="ab12", **found))
+    report.write([ScanResult(path="e.rar", verdict="skipped", reason="is a RAR archive")], True)
+    text = " ".join("".join(Page(tmp_path / "a.html").texts).split())
+    for wanted in (
+        date.today().isoformat(),
+        "keras-steg scan a.zip",
+        "In a.zip (b.txt, line 2), the characters check found: 9 tag characters.",
+        "text coded by rank was not looked for: the ranks check could not run (no model)",
+        "Checks run: characters. Not run: ranks",
+        "SHA-256 ab12",
+        "!c.txt is encrypted",
+        "a.zip!d.pngis a picture",
+        "e.raris a RAR archive",
+    ):
+        assert wanted in text
