@@ -9,7 +9,7 @@ TEST = ["pytest>=8", *VECTORS]
 
 setup(
     name="keras-steg",
-    version="0.2.0",
+    version="0.3.0",
     description="Finds messages hidden in AAC audio and in generated text",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -23,7 +23,7 @@ setup(
     ],
     package_dir={"keras_steg.recipes": "recipes", "keras_steg.pretrained": "pretrained"},
     package_data={
-        "keras_steg": ["py.typed", "**/*.json", "**/*.txt", "**/*.html"],
+        "keras_steg": ["py.typed", "**/*.pyi", "**/*.json", "**/*.txt", "**/*.html"],
         "keras_steg.pretrained": ["*/*"],
         "keras_steg.recipes": ["**/*.json", "**/*.txt"],
     },
@@ -37,6 +37,7 @@ setup(
         "jinja2>=3.1",
         "keras>=3.15.1",
         "lxml>=6",
+        "lazy-loader>=0.4",
         "matplotlib>=3.8",
         "numba>=0.61",
         "numpy>=2",

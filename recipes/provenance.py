@@ -39,8 +39,12 @@ def _versions() -> dict[str, str]:
     return found
 
 
+def provenance(command: str, data: str, seed: int) -> dict[str, Any]:
+    """`command` and `data` must name no local path."""
+    described = {"command": command, "data": data, "seed": seed, "hardware": hardware()}
+    return described | {"software": _versions(), "date": date.today().isoformat()}
+
+
 def record(path: Path, result: Any, *, command: str, data: str, seed: int) -> None:
-    """Write `result` with its provenance. `command` and `data` must name no local path."""
-    provenance = {"command": command, "data": data, "seed": seed, "hardware": hardware()}
-    provenance |= {"software": _versions(), "date": date.today().isoformat()}
-    write_json(path, provenance | {"result": result})
+    """Write `result` with its provenance."""
+    write_json(path, provenance(command, data, seed) | {"result": result})

@@ -1,7 +1,6 @@
 """`keras-steg benchmark`."""
 
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 import click
@@ -20,13 +19,16 @@ def benchmark(
 ) -> None:
     """Time the main jobs, each beside its baseline. NAMES picks some; a wrong one lists them."""
     options.load_keras()
+    from keras_steg.recipes.benchmarks import audio as audio_jobs
     from keras_steg.recipes.benchmarks import commands
+    from keras_steg.recipes.benchmarks import text as text_jobs
+    from keras_steg.recipes.provenance import record
 
     inputs = {"audio": audio, "text": text}
     jobs = {
         name: partial(job, given)
-        for medium, given in inputs.items()
-        for name, job in import_module(f"keras_steg.recipes.benchmarks.{medium}").BENCHMARKS.items()
+        for given, benchmarks in ((audio, audio_jobs.BENCHMARKS), (text, text_jobs.BENCHMARKS))
+        for name, job in benchmarks.items()
     }
     for given, more in ((audio, commands.AUDIO), (text, commands.TEXT)):
         jobs |= {name: partial(job, given, full) for name, job in more.items()}
@@ -45,7 +47,7 @@ def benchmark(
             rows.append(row)
     if out:
         used = [f"--{medium} {path.name}" for medium, path in inputs.items() if path]
-        import_module("keras_steg.recipes.provenance").record(
+        record(
             out,
             rows,
             command=" ".join(["keras-steg benchmark", *names, *used, *["--full"] * full]),

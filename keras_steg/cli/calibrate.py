@@ -18,10 +18,10 @@ def calibrate(
 ) -> None:
     """Copy MODEL with thresholds from COVERS, your own files or folders that are known clean."""
     from keras_steg.detect.folder import ModelFolder
-    from keras_steg.training.calibration import calibrate as write
+    from keras_steg.training.calibrate import calibrate as write
 
     old = ModelFolder.open(model)
-    new = write(model, covers, out, false_alarm_rate, column).thresholds
+    new = ModelFolder.open(write(model, covers, out, false_alarm_rate, column)).thresholds
     click.echo(f"{'frames' if old.kind == 'audio' else 'sentences':>9}  {'before':>7}  {'now':>7}")
     for length in (tail.length for tail in new.tails):
         before, now = (each.at(length, false_alarm_rate) for each in (old.thresholds, new))

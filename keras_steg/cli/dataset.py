@@ -22,7 +22,7 @@ def dataset() -> None:
     "schemes",
     type=click.Choice(options.AUDIO_SCHEMES, case_sensitive=False),
     multiple=True,
-    default=options.AUDIO_SCHEMES[:3],
+    default=("min", "sign", "hcm"),
     help="May be repeated.",
 )
 @click.option(
@@ -53,9 +53,9 @@ def audio(
     The recordings are split 60 / 20 / 20 among training, validation and test.
     """
     from keras_steg.containers.encode import Encoding
-    from keras_steg.data.audio_set import make_set
+    from keras_steg.data.audio_set import make_audio_set
 
-    header = make_set(
+    header = make_audio_set(
         recordings,
         out,
         schemes=schemes,

@@ -23,7 +23,8 @@ alpha_option = click.option(
 
 
 def _audio_scheme(name: str, alpha: int | None) -> "Scheme":
-    from keras_steg.stego.audio import Sign, scheme_named
+    from keras_steg.stego.audio import scheme_named
+    from keras_steg.stego.sign import Sign
 
     if alpha and name != "sign":
         raise click.UsageError("--alpha belongs to --scheme sign")

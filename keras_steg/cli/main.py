@@ -4,40 +4,39 @@ import atexit
 import gc
 import os
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
 from keras_steg import __version__
+from keras_steg.cli.benchmark import benchmark
+from keras_steg.cli.calibrate import calibrate
+from keras_steg.cli.dataset import dataset
+from keras_steg.cli.embed import embed, extract
+from keras_steg.cli.export import export
+from keras_steg.cli.reproduce import reproduce
+from keras_steg.cli.scan import scan
+from keras_steg.cli.train import evaluate, train
+from keras_steg.cli.train_text import train_lm
 from keras_steg.errors import InputError
 
-COMMANDS = {
-    "scan": "scan:scan",
-    "calibrate": "calibrate:calibrate",
-    "embed": "embed:embed",
-    "extract": "embed:extract",
-    "dataset": "dataset:dataset",
-    "train": "train:train",
-    "evaluate": "train:evaluate",
-    "train-lm": "train_text:train_lm",
-    "export": "export:export",
-    "reproduce": "reproduce:reproduce",
-    "benchmark": "benchmark:benchmark",
-}
+COMMANDS = [
+    scan,
+    calibrate,
+    embed,
+    extract,
+    dataset,
+    train,
+    evaluate,
+    train_lm,
+    export,
+    reproduce,
+    benchmark,
+]
 
 
-class Commands(click.Group):
-    """Loads a command when it is asked for, and shows bad input as a message."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module, name = COMMANDS[cmd_name].split(":")
-        return getattr(import_module(f"keras_steg.cli.{module}"), name)
+class Reporting(click.Command):
+    """Shows bad input as a message."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -54,7 +53,14 @@ class Commands(click.Group):
             raise click.ClickException(message) from error
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+class Commands(Reporting, click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="keras-steg")
 def main() -> None:
     """Find messages hidden in AAC audio and in generated text."""

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import click
 
+from keras_steg import stego
+from keras_steg.catalogue import Catalogue
+
 EXISTING = click.Path(exists=True, path_type=Path)
 OUTPUT = click.Path(path_type=Path)
 RATE = click.FloatRange(0, 1, min_open=True)
-AUDIO_SCHEMES = ("min", "sign", "hcm", "escape", "adaptive")
+AUDIO_SCHEMES = tuple(Catalogue(stego, "audio scheme"))
 
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Random seed."

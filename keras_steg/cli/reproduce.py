@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from keras_steg.cli import options
-from keras_steg.recipes.runner.experiment import NAMES, experiment_named
+from keras_steg.recipes.experiments import EXPERIMENTS
 from keras_steg.recipes.runner.presets import PRESETS
 
 SOURCE = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -15,12 +15,12 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 def _list(ctx: click.Context, parameter: click.Parameter, wanted: bool) -> None:
     if wanted:
-        click.echo("\n".join(NAMES))
+        click.echo("\n".join(EXPERIMENTS))
         ctx.exit()
 
 
 @click.command()
-@click.argument("name", metavar="EXPERIMENT", type=click.Choice(NAMES))
+@click.argument("name", metavar="EXPERIMENT", type=click.Choice(list(EXPERIMENTS)))
 @click.option(
     "--list",
     is_flag=True,
@@ -74,7 +74,7 @@ def reproduce(
 
     Finished cells are kept. Run the same command again to resume.
     """
-    experiment, preset = experiment_named(name), PRESETS[preset_name]
+    experiment, preset = EXPERIMENTS[name], PRESETS[preset_name]
     if preset.toy and (recordings or corpora or vectors):
         raise click.UsageError(f"the {preset.name} preset brings its own data")
     preset = replace(preset, text=replace(preset.text, vectors=vectors))

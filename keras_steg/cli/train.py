@@ -3,15 +3,13 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import keras_steg
+from keras_steg.architectures.record import ARCHITECTURES
 from keras_steg.cli import options
-from keras_steg.models.registry import ARCHITECTURES
-
-if TYPE_CHECKING:
-    from keras_steg.training.task import Source
 
 
 def source_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -27,14 +25,11 @@ def source_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _source(given: dict[str, Any]) -> "Source":
+def _require_source(given: dict[str, Any]) -> None:
     own = [given["cover"], given["stego"]]
     if any(own) if given["data"] else not all(own):
         raise click.UsageError("give either --data, or both --cover and --stego")
     options.load_keras()
-    from keras_steg.training.task import Source
-
-    return Source(**given)
 
 
 def _argument(text: str) -> tuple[str, Any]:
@@ -50,6 +45,12 @@ def _argument(text: str) -> tuple[str, Any]:
 @source_options
 @click.option("--out", type=options.OUTPUT, required=True, help="The model folder to write.")
 @click.option("--epochs", type=click.IntRange(1), default=20, show_default=True)
+@click.option("--steps", type=click.IntRange(1), help="Batches an epoch. Default: one pass.")
+@click.option(
+    "--learning-rate",
+    type=click.FloatRange(0, min_open=True),
+    help="Default: the architecture's, which is lower with --start-from.",
+)
 @click.option(
     "--minutes", type=click.FloatRange(0, min_open=True), help="Start no epoch after this long."
 )
@@ -59,34 +60,11 @@ def _argument(text: str) -> tuple[str, Any]:
 @click.option("--vectors", type=options.EXISTING, help="Text: a word2vec or GloVe file.")
 @click.option("--teacher", help="ms_tl: a keras-hub preset (hf://NAME), or `none`.")
 @options.seed
-def train(
-    architecture: str,
-    out: Path,
-    epochs: int,
-    minutes: float | None,
-    batch_size: int | None,
-    settings: tuple[str, ...],
-    start_from: str | None,
-    teacher: str | None,
-    seed: int,
-    **given: Any,
-) -> None:
+def train(architecture: str, out: Path, settings: tuple[str, ...], **given: Any) -> None:
     """Train a detector. Run the same command again to resume."""
-    arguments, source = dict(map(_argument, settings)), _source(given)
-    from keras_steg.training import train as training
-
-    training.train(
-        architecture,
-        source,
-        out,
-        epochs=epochs,
-        seed=seed,
-        batch_size=batch_size,
-        arguments=arguments,
-        start_from=start_from,
-        minutes=minutes,
-        teacher=teacher,
-    )
+    arguments = dict(map(_argument, settings))
+    _require_source(given)
+    keras_steg.train(architecture, out, arguments=arguments, **given)
     click.echo(f"wrote {out}", err=True)
 
 
@@ -96,12 +74,10 @@ def train(
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--plots", type=options.OUTPUT, help="A folder for the ROC plot and learning curves.")
 @options.seed
-def evaluate(model: str, as_json: bool, plots: Path | None, seed: int, **given: Any) -> None:
+def evaluate(model: str, as_json: bool, **given: Any) -> None:
     """Measure MODEL on a set's test split, or on all of your own files."""
-    source = _source(given)
-    from keras_steg.training import train as training
-
-    found = training.evaluate(model, source, seed, plots)
+    _require_source(given)
+    found = keras_steg.evaluate(model, **given)
     if as_json:
         click.echo(json.dumps(found))
         return

@@ -7,7 +7,7 @@ import click
 from keras_steg.cli import options
 
 
-@click.command()
+@click.command("train-lm")
 @click.argument("corpus", type=options.EXISTING)
 @click.option("--out", type=options.OUTPUT, required=True, help="The model folder to write.")
 @click.option("--column", help="Tables: the column that holds the text.")

@@ -1,7 +1,6 @@
 """Batches of cover and stego units, read from disk as they are needed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,24 +10,11 @@ import numpy as np
 from keras_steg.aac.stream import Frames, Stream
 from keras_steg.containers.source import open_stream
 from keras_steg.data.audio_set import Pair
+from keras_steg.data.embedding import Embedding, Example
 from keras_steg.errors import InputError
-from keras_steg.features.units import UNIT_FRAMES, is_active, lane_of, lanes, unit_starts
-from keras_steg.features.views import View
-from keras_steg.stego.audio import scheme_named
+from keras_steg.features.units import UNIT_FRAMES, View, is_active, lane_of, lanes, unit_starts
 
 CACHE_BYTES = 1 << 30
-CLIP_FRAMES = 430  # ten seconds at 44.1 kHz
-
-
-@dataclass(frozen=True)
-class Example:
-    """The same unit before and after embedding."""
-
-    cover: Frames
-    stego: Frames
-    scheme: str | None
-    rate: float | None
-
 
 Draw = Callable[[np.random.Generator], Example]
 Collate = Callable[[Sequence[Example]], tuple[Any, Any]]
@@ -53,6 +39,8 @@ class Library:
 
     def open_pair(self, pair: Pair) -> tuple[Stream, Stream, int]:
         """Both files, and how many frames they have in common."""
+        if pair.stego is None:
+            raise InputError("has no stego file, and no scheme to make one with", pair.cover)
         cover, stego = self.open(pair.cover), self.open(pair.stego)
         if cover.channels != stego.channels:
             raise InputError(f"has other channels than its cover {pair.cover}", pair.stego)
@@ -74,36 +62,37 @@ class Library:
                 break
         return unit, start, lane
 
-    def example(self, pair: Pair, rng: np.random.Generator, fresh: bool) -> Example:
-        """A random unit of a pair. If `fresh` and the scheme is known, it is embedded anew."""
-        if fresh and pair.scheme and pair.rate:
+    def example(
+        self, pair: Pair, embedding: Embedding | None, rng: np.random.Generator, size: int
+    ) -> Example:
+        """A random unit of a pair: embedded anew, or without an `embedding` from its stego file."""
+        if embedding:
             stream = self.open(pair.cover)
-            unit = self.random_unit(stream, len(stream), rng)[0]
-            changed = unit.with_values(scheme_named(pair.scheme).simulate(unit, pair.rate, rng))
-        else:
-            cover, stego, frames = self.open_pair(pair)
-            unit, start, lane = self.random_unit(cover, frames, rng)
-            changed = lane_of(stego.parse(start, start + UNIT_FRAMES), lane)
-        return Example(unit, changed, pair.scheme, pair.rate)
-
-    def every_example(self, pair: Pair) -> Iterator[Example]:
-        """Each unit of a pair whose cover is not silence."""
+            return embedding(self.random_unit(stream, len(stream), rng, size)[0], rng)
         cover, stego, frames = self.open_pair(pair)
+        unit, start, lane = self.random_unit(cover, frames, rng, size)
+        return Example(
+            unit, lane_of(stego.parse(start, start + size), lane), pair.scheme, pair.rate
+        )
+
+    def every_example(
+        self, pair: Pair, embedding: Embedding | None, rng: np.random.Generator
+    ) -> Iterator[Example]:
+        """Likewise, each unit whose cover is not silence."""
+        cover = stego = self.open(pair.cover)
+        frames = len(cover)
+        if not embedding:
+            cover, stego, frames = self.open_pair(pair)
         for start in unit_starts(frames):
-            blocks = [stream.parse(start, start + UNIT_FRAMES) for stream in (cover, stego)]
-            for lane in lanes(blocks[0]):
-                unit, changed = (lane_of(block, lane) for block in blocks)
-                if is_active(unit):
+            block = cover.parse(start, start + UNIT_FRAMES)
+            for lane in lanes(block):
+                if not is_active(unit := lane_of(block, lane)):
+                    continue
+                if embedding:
+                    yield embedding(unit, rng)
+                else:
+                    changed = lane_of(stego.parse(start, start + UNIT_FRAMES), lane)
                     yield Example(unit, changed, pair.scheme, pair.rate)
-
-    def epoch(self, pairs: Sequence[Pair], fresh: bool) -> list[Draw]:
-        """One draw for every ten seconds of each pair."""
-
-        def draw(pair: Pair) -> Draw:
-            return lambda rng: self.example(pair, rng, fresh)
-
-        counts = [max(1, round(len(self.open(pair.cover)) / CLIP_FRAMES)) for pair in pairs]
-        return [draw(pair) for pair, count in zip(pairs, counts, strict=True) for _ in range(count)]
 
 
 def paired(view: View, cover_view: View | None = None) -> Collate:

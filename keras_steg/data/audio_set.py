@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,13 @@ from keras_steg.containers.encode import Encoding, decode_blocks, encode, encode
 from keras_steg.containers.piece import from_adts
 from keras_steg.containers.sniff import CONTAINERS
 from keras_steg.data.splits import split_groups
+from keras_steg.detect.folder import is_name
 from keras_steg.errors import InputError
 from keras_steg.features.units import UNIT_FRAMES, active_units
 from keras_steg.files import atomic_folder, read_versioned, write_json
 from keras_steg.parallel import ordered_map
 from keras_steg.progress import console, track
-from keras_steg.stego.audio import scheme_named
+from keras_steg.stego.audio import Scheme, scheme_named
 
 FORMAT_VERSION = 1
 HEADER = "dataset.json"
@@ -42,13 +44,18 @@ RECORDINGS = CONTAINERS | {
 
 @dataclass(frozen=True)
 class Pair:
-    """A cover and its stego file. `scheme` and `rate` are None for a user's own files."""
+    """A cover and its stego file, or without one the embedding to make in memory.
+
+    `scheme` and `rate` are None for a user's own files. A scheme `is_custom` if it is not the
+    package's of that name, so that only the stego file tells what it does.
+    """
 
     cover: Path
-    stego: Path
+    stego: Path | None
     recording: str
     scheme: str | None = None
     rate: float | None = None
+    is_custom: bool = False
 
 
 def _files(root: Path, extensions: frozenset[str]) -> dict[str, Path]:
@@ -67,11 +74,11 @@ def _cell(scheme: str, rate: float) -> str:
     return f"{scheme}-{rate:g}"
 
 
-def make_set(
-    recordings: Path,
-    out: Path,
+def make_audio_set(
+    recordings: str | PathLike[str],
+    out: str | PathLike[str],
     *,
-    schemes: Sequence[str] = ("min", "sign", "hcm"),
+    schemes: Sequence[str | Scheme] = ("min", "sign", "hcm"),
     rates: Sequence[float] = (0.3, 1.0),
     encoding: Encoding = Encoding(),  # noqa: B008
     seconds: float = 10.0,
@@ -80,13 +87,19 @@ def make_set(
 ) -> dict[str, Any]:
     """Cut recordings into covers and embed in each, as `out/SPLIT/{cover,SCHEME-RATE}/*.aac`.
 
+    A scheme is a name or an object, such as your own `CarrierScheme`.
     `clips` bounds how many a recording gives. Unusable recordings are named on standard error
     and in the header, which is returned.
     """
     version = encoder_version(encoding.encoder)
-    cells = [
-        (scheme_named(s), rate) for s in dict.fromkeys(schemes) for rate in dict.fromkeys(rates)
-    ]
+    recordings, out = Path(recordings), Path(out)
+    chosen = [scheme_named(s) if isinstance(s, str) else s for s in dict.fromkeys(schemes)]
+    names = [scheme.name for scheme in chosen]
+    if not all(map(is_name, names)) or len(set(names)) < len(names):
+        raise InputError(f"each scheme needs a `name` of its own, in letters and digits: {names}")
+    if not all(0 < rate <= 1 for rate in rates):
+        raise InputError("a rate must be above 0 and at most 1")
+    cells = [(scheme, rate) for scheme in chosen for rate in dict.fromkeys(rates)]
     sources = _files(recordings, RECORDINGS)
 
     with atomic_folder(out) as directory:
@@ -130,6 +143,7 @@ def make_set(
         header = {"format_version": FORMAT_VERSION, "kind": "audio", "seed": seed}
         header |= {"encoding": asdict(encoding), "seconds": seconds, "skipped": skipped}
         header |= {"encoder_version": version}
+        header["custom_schemes"] = [s.name for s in schemes if not isinstance(s, str)]
         header |= {"cells": [[scheme.name, rate] for scheme, rate in cells], "clips": rows}
         write_json(directory / HEADER, header)
     return header
@@ -180,11 +194,19 @@ def set_pairs(
     if not cells:
         raise InputError(f"has only {', '.join(_cell(*cell) for cell in header['cells'])}", root)
     pairs: dict[str, list[Pair]] = {"train": [], "validation": [], "test": []}
+    custom = header.get("custom_schemes", ())
     for row in header["clips"]:
         folder, file = root / row["split"], row["file"]
         pairs[row["split"]] += [
-            Pair(folder / "cover" / file, folder / _cell(*cell) / file, row["recording"], *cell)
-            for cell in cells
+            Pair(
+                folder / "cover" / file,
+                folder / _cell(s, r) / file,
+                row["recording"],
+                s,
+                r,
+                s in custom,
+            )
+            for s, r in cells
         ]
     return pairs
 

@@ -14,8 +14,3 @@ def steps_of(passes: Passes, first: int, count: int) -> LengthBatches:
     places = [divmod(step, len(batches)) for step in range(first, first + count)]
     batches.order = [order(number)[place] for number, place in places]
     return batches
-
-
-def epochs_of(passes: Passes, steps: int | None) -> Passes:
-    """Epochs of `steps` batches each, or without `steps` the passes themselves."""
-    return passes if steps is None else lambda epoch: steps_of(passes, epoch * steps, steps)

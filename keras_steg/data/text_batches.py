@@ -79,12 +79,6 @@ class LengthBatches(keras.utils.PyDataset):
         ids = self.sentences.padded(rows, width)
         return (ids,) if self.labels is None else (ids, self.labels[rows])
 
-    def full(self, index: int) -> np.ndarray:
-        """A batch's ids. If each shape is compiled, a short batch is filled up with repeats."""
-        rows = self.order[index]
-        filled = np.resize(rows, self.batch_size) if self._few_shapes else rows
-        return self.sentences.padded(filled, self.width(rows))
-
     def width(self, rows: np.ndarray) -> int:
         longest = max(int(self.sentences.lengths[rows].max()), 1)
         return max(1 << (longest - 1).bit_length(), 32) if self._few_shapes else longest

@@ -1,7 +1,6 @@
 """Running a unit-level network over a file.
 
-*Evidence* has a row for each place in `unit_starts`, and rows add up. Column 0 counts the units
-that are not silence. For a two-class network column 1 is their log-odds of being stego.
+Its evidence has a row for each place in `unit_starts`; `features.columns` names the columns.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -9,21 +8,25 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from keras_steg.aac.stream import Frames
+from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.odds import clipped_log_odds
-from keras_steg.features.units import UNIT_FRAMES, active_units, unit_starts
-from keras_steg.features.views import View
+from keras_steg.features.units import UNIT_FRAMES, View, active_units, unit_starts
 
 Network = Callable[[Iterable[np.ndarray]], Iterable[np.ndarray]]
 LOG_ODDS_LIMIT = 10.0  # so that no single unit outvotes a window
 _CHUNK_UNITS = 40
 
 
-def as_evidence(outputs: np.ndarray) -> np.ndarray:
-    """Evidence from a batch of network outputs, which are that already or two probabilities."""
-    if outputs.shape[-1] != 2:
-        return outputs
-    log_odds = clipped_log_odds(outputs, LOG_ODDS_LIMIT)
+def as_evidence(probabilities: np.ndarray) -> np.ndarray:
+    """The evidence of a network without a head."""
+    log_odds = clipped_log_odds(probabilities, LOG_ODDS_LIMIT)
     return np.column_stack([np.ones_like(log_odds), log_odds])
+
+
+def network_of(folder: ModelFolder) -> Network:
+    if folder.audio_architecture.head:
+        return folder.runtime.map
+    return lambda units: map(as_evidence, folder.runtime.map(units))
 
 
 def chunks(stretches: Iterable[tuple[int, Frames]]) -> Iterator[tuple[int, Frames]]:
@@ -43,7 +46,7 @@ def chunks(stretches: Iterable[tuple[int, Frames]]) -> Iterator[tuple[int, Frame
 
 
 def gather(parts: Iterable[Frames], view: View, network: Network) -> np.ndarray:
-    """The evidence of chunks. `network` maps batches of one unit to their outputs."""
+    """The evidence of chunks. `network` maps batches of one unit to their evidence."""
     places: list[int] = []
     count = 0
 
@@ -58,7 +61,7 @@ def gather(parts: Iterable[Frames], view: View, network: Network) -> np.ndarray:
     outputs = list(network(units()))
     if not outputs:
         return np.zeros((count, 1))
-    rows = as_evidence(np.concatenate(outputs))
+    rows = np.concatenate(outputs)
     evidence = np.zeros((count, rows.shape[1]), rows.dtype)
     np.add.at(evidence, places, rows)
     return evidence

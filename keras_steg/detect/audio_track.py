@@ -10,10 +10,10 @@ from keras_steg.aac.stream import Frames
 from keras_steg.containers.source import pieces
 from keras_steg.containers.stretches import stretches
 from keras_steg.containers.survey import Survey
-from keras_steg.detect.audio_evidence import Network, chunks, gather
+from keras_steg.detect.audio_evidence import chunks, gather, network_of
+from keras_steg.detect.folder import ModelFolder
 from keras_steg.errors import naming
 from keras_steg.features.units import unit_starts
-from keras_steg.features.views import View
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class AudioTrack:
         with naming(self.path):
             yield from chunks(stretches(pieces(self.path, self.number), survey))
 
-    def evidence(self, view: View, network: Network) -> tuple[np.ndarray, np.ndarray, Survey]:
+    def evidence(self, folder: ModelFolder) -> tuple[np.ndarray, np.ndarray, Survey]:
         """The evidence, the first frame of each of its rows, and what reading came across."""
         survey, starts = Survey(), []
 
@@ -36,4 +36,5 @@ class AudioTrack:
                 starts.append(start + unit_starts(len(frames)))
                 yield frames
 
-        return gather(parts(), view, network), np.concatenate(starts), survey
+        evidence = gather(parts(), folder.audio_architecture.view, network_of(folder))
+        return evidence, np.concatenate(starts), survey

@@ -1,14 +1,13 @@
 """From a file's evidence to its score, and to where the message lies."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from keras_steg.features.grid import SCHEMES
+from keras_steg.features.columns import LOG_ODDS, UNITS, HeadColumns
 
 SEGMENT_UNITS = 4
-HCM_RATE_COLUMNS = [23, 26]  # of the evidence; their ratio is the rate, for our pairing
 _HEAD_BATCH = 1024
 _SWITCH_COST = 0.6  # of marking, in units of a segment that is wholly misjudged
 
@@ -19,23 +18,26 @@ class Scorer:
 
     Attributes:
         windows: Lengths in units. The whole file is always a window too.
-        head: The carrier network's head. Without one, a sum's score is its mean log-odds.
-        census_scales: The evidence has the columns of `features.census.with_scales`.
+        head: The model's head. Without one, a sum's score is its mean log-odds.
+        schemes: The head's, with None for those that it has not learnt.
+        rate_ratios: For a scheme, two columns of the evidence whose ratio is its rate.
     """
 
     windows: Sequence[int]
     head: Callable[[np.ndarray], np.ndarray] | None = None
-    census_scales: bool = False
+    schemes: Sequence[str | None] = ()
+    rate_ratios: Mapping[str | None, Sequence[int]] = field(default_factory=dict)
 
     def outputs(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each sum, the log-odds of each scheme against cover, and each scheme's rate."""
         if self.head is None:
-            return sums[:, 1:] / sums[:, :1], np.empty((len(sums), 0))
+            return sums[:, [LOG_ODDS]] / sums[:, [UNITS]], np.empty((len(sums), 0))
         batches = (sums[at : at + _HEAD_BATCH] for at in range(0, len(sums), _HEAD_BATCH))
         found = np.concatenate(
             [self.head(batch.astype("float32")) for batch in batches], dtype=float
         )
-        return found[:, 1 : 1 + len(SCHEMES)] - found[:, :1], found[:, 1 + len(SCHEMES) :]
+        at = HeadColumns.of_width(found.shape[1])
+        return found[:, at.stego] - found[:, at.cover], found[:, at.rates]
 
     def scores(self, sums: np.ndarray) -> np.ndarray:
         return np.logaddexp.reduce(self.outputs(sums)[0], axis=1)
@@ -47,7 +49,7 @@ class Scorer:
         through and many innocent ones do not add up. Half the weight lies on the first window,
         where tools that fill carriers in order put a short message.
         """
-        rows = evidence[evidence[:, 0] > 0]
+        rows = evidence[evidence[:, UNITS] > 0]
         totals = np.cumsum(np.vstack([np.zeros_like(rows[:1]), rows]), axis=0, dtype=float)
         sums, weights, lengths = [], [], []
         for length in sorted({min(length, len(rows)) for length in (*self.windows, len(rows))}):
@@ -91,7 +93,7 @@ def mark(rates: np.ndarray, level: float) -> np.ndarray:
 class Payload:
     """What was hidden. `rate` holds within the `marked` segments."""
 
-    scheme: int
+    scheme: str | None
     rate: float
     marked: np.ndarray
 
@@ -100,15 +102,15 @@ def locate(scorer: Scorer, evidence: np.ndarray) -> Payload:
     """Name the scheme and mark its segments, for a scorer with a head."""
     odds, rates = scorer.outputs(scorer.search(evidence)[1][None])
     scheme, sums = int(odds.argmax()), segment_sums(evidence)
-    active = sums[:, 0] > 0
+    active = sums[:, UNITS] > 0
     marked = np.zeros(len(sums), bool)
     for _ in range(2):  # the worst window overstates the rate; the marked segments correct it
         level = float(np.clip(rates[0, scheme], 0.05, 1))
         marked[active] = mark(scorer.outputs(sums[active])[1][:, scheme], level)
         rates = scorer.outputs(total := sums[marked].sum(axis=0, keepdims=True))[1]
     rate = rates[0, scheme]
-    if scorer.census_scales and SCHEMES[scheme] == "hcm":
+    if columns := scorer.rate_ratios.get(scorer.schemes[scheme]):
         # The ratio is the more exact, but falls far short under another pairing.
-        moved, at_rate_1 = total[0, HCM_RATE_COLUMNS]
+        moved, at_rate_1 = total[0, columns]
         rate = moved / at_rate_1 if moved > 0.65 * rate * at_rate_1 > 0 else rate
-    return Payload(scheme, float(np.clip(rate, 0.01, 1)), marked)
+    return Payload(scorer.schemes[scheme], float(np.clip(rate, 0.01, 1)), marked)

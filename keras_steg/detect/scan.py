@@ -64,6 +64,7 @@ class Scanner:
         self.skipped: list[ScanResult] = []
         self._models: dict[str, ModelFolder] = {}
         for folder in map(ModelFolder.open, models):
+            folder.require_thresholds()
             if self._models.setdefault(folder.kind, folder) is not folder:
                 raise InputError(f"is a second {folder.kind} model; give one", folder.path)
 

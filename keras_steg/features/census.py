@@ -9,11 +9,11 @@ import numpy as np
 
 from keras_steg.aac import codebooks as cb
 from keras_steg.aac.stream import Frames
+from keras_steg.features.columns import CENSUS
 from keras_steg.jit import kernel
 from keras_steg.stego.hcm import Hcm, random_pairing
 
 RIDGE = 2e-6
-STATISTICS = 8
 _VARIANCE_SCALE = 1 / 512  # so that the sums come near the others in size
 
 
@@ -46,7 +46,7 @@ def _shifts(shares: np.ndarray) -> np.ndarray:
 
 
 def census_weights(counts: np.ndarray) -> np.ndarray:
-    """(tokens, `STATISTICS`) from a row of counts for each cover.
+    """A weight for each token and each of `columns.CENSUS`, from a row of counts for each cover.
 
     A weighted sum of counts, over their total, is about 0 for a cover and the rate for a stego.
     That holds for the first four columns, which are `_shifts`'s; `with_scales` adds the others.
@@ -64,6 +64,7 @@ def with_scales(weights: np.ndarray) -> np.ndarray:
     That is what our pairing's sum would be at rate 1, which differs between recordings by a third
     and which embedding leaves alone, and then the sampling variance of each sum.
     """
-    partners, ours = Hcm().partners, weights[:, 1]
+    partners, ours = Hcm().partners, weights[:, CENSUS.index("hcm")]
     at_rate_1 = np.where(partners > 0, (ours + ours[partners]) / 2, ours)
-    return np.column_stack([weights, at_rate_1, np.square(weights[:, 1:]) * _VARIANCE_SCALE])
+    variances = np.square(weights[:, CENSUS.index("hcm") :]) * _VARIANCE_SCALE
+    return np.column_stack([weights, at_rate_1, variances])

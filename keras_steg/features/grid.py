@@ -9,7 +9,7 @@ from keras_steg.jit import kernel
 # Where each field starts on the last axis. Every entry is followed by its second channel's.
 VALUES, BOOK, SCALEFACTOR, MID_SIDE, STYLE, FIELDS = 0, 8, 10, 12, 14, 16
 STYLES = 16  # window sequence + 4 × window shape + 8 × whether TNS is on
-SCHEMES = ("min", "sign", "hcm", "escape", "adaptive")  # in the order of the network's outputs
+SCHEMES = ("min", "sign", "hcm", "escape", "adaptive")  # a new network's outputs, by default
 
 
 @kernel

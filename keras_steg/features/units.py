@@ -1,6 +1,6 @@
 """Cutting frames into units: 25 frames of a channel pair, or of one channel beside zeros."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from keras_steg.aac.stream import Frames
 
 UNIT_FRAMES = 25
 ACTIVE_COEFFICIENTS = 250  # a unit with fewer non-zero values is silence
+
+View = Callable[[Frames], np.ndarray]  # from a unit to a model's input
 
 
 def unit_starts(frames: int) -> np.ndarray:

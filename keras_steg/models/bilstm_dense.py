@@ -5,9 +5,11 @@ from keras import layers
 
 from keras_steg.layers.bilstm import BiLSTM
 from keras_steg.layers.last_step import LastStep
+from keras_steg.models.origin import noting_arguments
 from keras_steg.models.text_parts import classifier, embed, token_input
 
 
+@noting_arguments
 def build_bilstm_dense(
     vocab_size: int = 10_000, *, embedding_width: int = 256, units: int = 200
 ) -> keras.Model:

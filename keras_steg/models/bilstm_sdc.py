@@ -8,8 +8,10 @@ from keras_steg.layers.fused_embedding import FusedEmbedding
 from keras_steg.layers.last_step import LastStep
 from keras_steg.layers.scaled_dot_attention import ScaledDotAttention
 from keras_steg.layers.shortcut_dense_cnn import ShortcutDenseCNN
+from keras_steg.models.origin import noting_arguments
 
 
+@noting_arguments
 def build_bilstm_sdc(
     vocab_size: int = 10_000,
     *,

@@ -8,7 +8,7 @@ def discriminant_ensemble(features: int, learners: int, name: str) -> keras.Mode
     """(batch, features) to (batch, 2): the mean of the learners' probabilities.
 
     A learner is a column of one dense kernel, and is zero outside its subspace.
-    `keras_steg.training.discriminants.solve` sets the weights.
+    `keras_steg.training.discriminants` sets the weights.
     """
     inputs = keras.Input((features,), name="features")
     votes = layers.Dense(learners, "sigmoid", dtype="float32", name="learners")(inputs)

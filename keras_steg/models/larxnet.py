@@ -6,8 +6,10 @@ from keras_steg.layers.fixed_hpf import FixedHPF
 from keras_steg.layers.fused_norm import FusedBatchNorm
 from keras_steg.layers.resnext_block1 import ResNeXtBlock1
 from keras_steg.layers.resnext_block2 import ResNeXtBlock2
+from keras_steg.models.origin import noting_arguments
 
 
+@noting_arguments
 def build_larxnet(
     *,
     high_pass: bool = True,

@@ -4,9 +4,11 @@ import keras
 
 from keras_steg.layers.masked_conv import MaskedConv1D
 from keras_steg.layers.masked_max import MaskedMax
+from keras_steg.models.origin import noting_arguments
 from keras_steg.models.text_parts import classifier, embed, token_input
 
 
+@noting_arguments
 def build_ls_cnn(
     vocab_size: int = 10_000,
     *,

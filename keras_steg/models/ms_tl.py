@@ -6,11 +6,13 @@ from keras_steg.layers.bilstm import BiLSTM
 from keras_steg.layers.last_step import LastStep
 from keras_steg.layers.masked_conv import MaskedConv1D
 from keras_steg.layers.masked_max import MaskedMax
+from keras_steg.models.origin import noting_arguments
 from keras_steg.models.text_parts import classifier, embed, token_input
 
 STUDENTS = ("cnn_features", "bilstm_features")  # the layers that end the two students
 
 
+@noting_arguments
 def build_ms_tl(
     vocab_size: int = 10_000,
     *,

@@ -6,9 +6,11 @@ from keras import layers
 from keras_steg.layers.bilstm import BiLSTM
 from keras_steg.layers.masked_conv import MaskedConv1D
 from keras_steg.layers.masked_max import MaskedMax
+from keras_steg.models.origin import noting_arguments
 from keras_steg.models.text_parts import classifier, embed, token_input
 
 
+@noting_arguments
 def build_r_bilstm_c(
     vocab_size: int = 10_000,
     *,

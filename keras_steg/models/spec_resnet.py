@@ -7,8 +7,10 @@ from keras import layers, ops
 
 from keras_steg.layers.fixed_hpf import FixedHPF
 from keras_steg.layers.fused_norm import FusedBatchNorm
+from keras_steg.models.origin import noting_arguments
 
 
+@noting_arguments
 def build_spec_resnet(
     *,
     widths: tuple[int, ...] = (10, 20, 40),

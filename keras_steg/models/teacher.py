@@ -9,7 +9,6 @@ from keras import ops
 
 from keras_steg.errors import InputError
 
-PAPER_TEACHER = "hf://google-bert/bert-base-uncased"
 MOST_PIECES = 126
 
 
@@ -29,7 +28,7 @@ def require_hub() -> None:
         )
 
 
-def load_teacher(preset: str = PAPER_TEACHER) -> Teacher:
+def load_teacher(preset: str) -> Teacher:
     """A keras-hub BERT by its preset name, `hf://` address or folder, with a new output layer."""
     require_hub()
     try:

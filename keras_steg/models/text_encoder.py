@@ -14,12 +14,14 @@ from keras_steg.layers.encoder_block import EPSILON, PARTS, EncoderBlock
 from keras_steg.layers.masked_mean import MaskedMean
 from keras_steg.layers.token_and_position import TokenAndPosition
 from keras_steg.models.hub import NEEDS_HUB, hub_file
+from keras_steg.models.origin import noting_arguments
 from keras_steg.text.vocabulary import END_TOKEN, PAD_TOKEN, START_TOKEN, UNKNOWN_TOKEN, Vocabulary
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 POSITIONS = 128
 
 
+@noting_arguments
 def build_text_encoder(
     vocab_size: int = 27_562,
     *,

@@ -4,9 +4,11 @@ import keras
 
 from keras_steg.layers.bilstm import BiLSTM
 from keras_steg.layers.last_step import LastStep
+from keras_steg.models.origin import noting_arguments
 from keras_steg.models.text_parts import classifier, embed, token_input
 
 
+@noting_arguments
 def build_ts_birnn(
     vocab_size: int = 10_000, *, embedding_width: int = 256, units: int = 100, dropout: float = 0.5
 ) -> keras.Model:

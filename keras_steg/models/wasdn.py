@@ -5,10 +5,12 @@ from keras import layers, ops
 
 from keras_steg.layers.fixed_hpf import FixedHPF
 from keras_steg.layers.fused_norm import FusedBatchNorm
+from keras_steg.models.origin import noting_arguments
 
 BLOCKS, FIRST_NORMALISED = 6, 4
 
 
+@noting_arguments
 def build_wasdn(*, filters: int = 16, units: int = 4096) -> keras.Model:
     """Raw QMDCT (batch, 50, 1024, 1) to the probabilities of cover and stego (batch, 2).
 

@@ -9,7 +9,7 @@ import keras
 from keras_steg.detect.folder import WEIGHTS, ModelFolder
 from keras_steg.errors import InputError
 from keras_steg.files import atomic_file
-from keras_steg.models.registry import builder
+from keras_steg.models.origin import ORIGINS, Origin
 
 
 def save_weights(model: keras.Model, directory: Path, float16: bool = False) -> None:
@@ -37,10 +37,12 @@ def load_model(folder: ModelFolder) -> keras.Model:
     """Build a folder's architecture and load its weights."""
     path = folder.file(WEIGHTS)
     try:
-        model = builder(folder.architecture)(**folder.config["arguments"])
+        model = folder.architecture.build(**folder.config["arguments"])
         model.load_weights(path)
     except (OSError, TypeError, ValueError) as error:
-        raise InputError(f"does not hold {folder.architecture} weights: {error}", path) from error
+        cause = f"does not hold {folder.architecture.name} weights: {error}"
+        raise InputError(cause, path) from error
+    ORIGINS[model] = Origin(folder.config["arguments"], folder)
     return model
 
 

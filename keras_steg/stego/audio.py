@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from keras_steg import stego as stego_package
+from keras_steg.catalogue import Catalogue
 from keras_steg.containers.remux import muxer_for, write_stream
 from keras_steg.containers.source import open_stream
 from keras_steg.errors import InputError
@@ -13,20 +15,14 @@ from keras_steg.files import require_output
 from keras_steg.stego import payload
 from keras_steg.stego.adaptive import Adaptive
 from keras_steg.stego.carriers import CarrierScheme
-from keras_steg.stego.escape import Escape
-from keras_steg.stego.hcm import Hcm
-from keras_steg.stego.min import Min
-from keras_steg.stego.sign import Sign
 
 Scheme = CarrierScheme | Adaptive
-SCHEMES: dict[str, type[Scheme]] = {s.name: s for s in (Min, Sign, Hcm, Escape, Adaptive)}
+SCHEMES: Catalogue[type[Scheme]] = Catalogue(stego_package, "audio scheme")
 
 
 @cache
 def scheme_named(name: str) -> Scheme:
-    if name not in SCHEMES:
-        raise InputError(f"unknown audio scheme {name!r}; choose from {', '.join(SCHEMES)}")
-    return SCHEMES[name]()
+    return SCHEMES.named(name)()
 
 
 def embed_file(

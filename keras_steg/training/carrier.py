@@ -1,171 +1,121 @@
-"""Training the carrier network: a label for every carrier, then its head on long stretches."""
+"""Training CarrierNet, with a label for every carrier."""
 
+import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
 
+from keras_steg.aac import codebooks as cb
+from keras_steg.aac import syntax as s
 from keras_steg.aac.stream import Frames
-from keras_steg.data.audio_batches import Example
+from keras_steg.data.audio_batches import Batches
+from keras_steg.data.embedding import Example
+from keras_steg.features import grid as g
 from keras_steg.features.census import census_weights, codeword_counts
-from keras_steg.features.grid import BOOK, SCHEMES, carrier_grid
 from keras_steg.layers.carrier_evidence import carrier_masks
 from keras_steg.layers.codeword_tokens import TOKEN_SLOTS
-from keras_steg.models.carrier_net import CLASSES
+from keras_steg.training.audio import CLIP_FRAMES, AudioTask
+from keras_steg.training.head import COVER, HeadTrainer, accuracy, head_loss
+from keras_steg.training.schedule import Epoch
+from keras_steg.training.task import Split
 
 # One label a unit is noisy beside thousands, so it may only nudge the shared layers.
 HEAD_WEIGHT = 0.05
-UNKNOWN = SCHEMES.index("adaptive")  # an unknown scheme may change any coefficient
-_HCM = SCHEMES.index("hcm")
-_COVER = (0.0, 0.0)
-_COVER_WEIGHT = 8.0
-# Taken off a scheme's log-odds over several units. One threshold serves all schemes, and without
-# this the few covers that look like SIGN throughout would set it.
-_HANDICAPS = {"min": -1.0, "sign": 4.0}
-# The `changes` output is every scheme's log-odds, then their masks. These pick one scheme's.
-_OUTPUT_CLASSES = np.tile(np.arange(1, CLASSES).repeat(8), 2).astype("float32")
-_PICK = np.eye(16, dtype="float32").reshape(2, 8, 16).repeat(len(SCHEMES), axis=0).reshape(-1, 16)
+PLACES = 8  # in a cell: the four values of both channels
+_STEGO_A_COVER = 4
+_CROP_QUADS = s.QUADS // 2
+_CROP_STARTS = (0, 0, 0, 32, 64, 64, 96, 128)  # seldom the top, which is mostly empty
+_IS_QUADRUPLE_BOOK = np.pad(cb.DIMENSION == 4, (0, 16 - len(cb.DIMENSION)))
 
 
-def head_target(scheme: str | None, rate: float | None) -> tuple[float, float]:
-    """A stego example's class, and its rate or -1."""
-    return 1 + (SCHEMES.index(scheme) if scheme else UNKNOWN), -1 if rate is None else rate
+def changed_carriers(cover: np.ndarray, stego: np.ndarray, scheme: str | None) -> np.ndarray:
+    """For two grids, which places differ. An HCM carrier is a codeword, at its first value."""
+    changed = cover[..., : g.BOOK] != stego[..., : g.BOOK]
+    if scheme != "hcm":
+        return changed
+    first, second, third, fourth = np.split(changed, 4, axis=-1)
+    low_pair, high_pair = first | second, third | fourth
+    is_quadruple = _IS_QUADRUPLE_BOOK[stego[..., g.BOOK : g.SCALEFACTOR]]
+    return np.concatenate([low_pair | high_pair & is_quadruple, second, high_pair, fourth], -1)
 
 
-def collate(examples: Sequence[Example]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Every stego unit and every fourth cover. A place's label is 2 × class + 1 if changed."""
-    covers = [carrier_grid(example.cover) for example in examples]
-    grids = np.stack([carrier_grid(example.stego) for example in examples] + covers[::4])
-    heads = [head_target(e.scheme, e.rate) for e in examples] + [_COVER] * len(covers[::4])
-    changes = np.zeros((*grids.shape[:-1], BOOK), np.int8)
-    for k, cover in enumerate(covers):
-        changes[k] = (grids[k] != cover)[..., :BOOK]
-        changes[k] += np.int8(2 * heads[k][0])
-    return grids, {"changes": changes, "head": np.array(heads, "float32")}
-
-
-def changes_loss(labels: Any, outputs: Any) -> Any:
+def changes_loss(changed: Any, outputs: Any) -> Any:
     """Cross-entropy over the true scheme's carriers, given the share of them that changed.
 
     With that share as the prior, the network learns how much likelier the other value is than
-    the written one, which does not depend on the rate.
+    the written one, which does not depend on the rate. `outputs` are the scheme's log-odds, then
+    the mask of its carriers.
     """
-    classes = ops.floor(labels[:, :1, :1, :1] / 2)
-    changed, chosen = labels - 2 * classes, ops.cast(classes[:, 0] == _OUTPUT_CLASSES, "float32")
-    flat = ops.reshape(outputs, (ops.shape(outputs)[0], -1, len(_PICK)))
-    picked = ops.matmul(flat, ops.swapaxes(chosen, 1, 2) * _PICK)
-    log_odds, mask = (ops.reshape(half, ops.shape(labels)) for half in ops.split(picked, 2, -1))
-    mask = ops.stop_gradient(mask)
-    low, high = (ops.maximum(changed[..., k : k + 2], changed[..., k + 2 : k + 4]) for k in (0, 4))
-    first = ops.maximum(low, high * (1 - mask[..., 4:6]))
-    changed = mask * ops.where(
-        classes == _HCM + 1, ops.concatenate([first, low, high, high], -1), changed
-    )
-    count, carriers = (ops.sum(x, (1, 2, 3), keepdims=True) for x in (changed, mask))
-    logits = log_odds + ops.log((count + 0.5) / (carriers - count + 0.5))
-    entropy = ops.sum(mask * (ops.softplus(logits) - changed * logits), (1, 2, 3))
-    return entropy / (count[:, 0, 0, 0] + 100)
-
-
-def head_loss(targets: Any, outputs: Any) -> Any:
-    """Cross-entropy over cover and the schemes, and squared error on the rates that are known."""
-    classes, rates = ops.one_hot(ops.cast(targets[:, 0], "int32"), CLASSES), targets[:, 1:]
-    entropy = ops.categorical_crossentropy(classes, outputs[:, :CLASSES], from_logits=True)
-    weights = (classes[:, 1:] + 0.2 * classes[:, :1]) * ops.cast(rates >= 0, "float32")
-    return entropy + 10 * ops.sum(weights * ops.square(outputs[:, CLASSES:] - rates), -1)
-
-
-def accuracy(targets: Any, outputs: Any) -> Any:
-    return ops.cast(
-        ops.argmax(outputs[:, :CLASSES], -1) == ops.cast(targets[:, 0], "int32"), "float32"
-    )
-
-
-def evidence_model(model: keras.Model) -> keras.Model:
-    return keras.Model(model.input, model.get_layer("evidence").output)
-
-
-def trainer(model: keras.Model, learning_rate: float = 2e-3) -> keras.Model:
-    """A compiled model over the same layers, which `collate`'s batches train."""
-    log_odds = ops.cast(model.get_layer("changes").output, "float32")
-    outputs = {
-        "changes": ops.concatenate([log_odds, carrier_masks(model.input)], -1),
-        "head": model.get_layer("head")(model.get_layer("evidence").output),
-    }
-    view = keras.Model(model.input, outputs)
-    view.compile(
-        keras.optimizers.AdamW(learning_rate, 0.01, beta_2=0.99, global_clipnorm=1.0),
-        loss={"changes": changes_loss, "head": head_loss},
-        loss_weights={"changes": 1.0, "head": HEAD_WEIGHT},
-        metrics={"head": [accuracy]},
-    )
-    return view
+    log_odds, is_carrier = ops.split(outputs, 2, -1)
+    is_carrier = ops.stop_gradient(is_carrier)
+    changed = is_carrier * changed
+    changes, carriers = (ops.sum(x, (1, 2, 3), keepdims=True) for x in (changed, is_carrier))
+    logits = log_odds + ops.log((changes + 0.5) / (carriers - changes + 0.5))
+    entropy = ops.sum(is_carrier * (ops.softplus(logits) - changed * logits), (1, 2, 3))
+    return entropy / (ops.reshape(changes, (-1,)) + 100)
 
 
 def fit_census(model: keras.Model, covers: Iterable[Frames]) -> None:
-    """Set the census weights from clips of about ten seconds. Do this before `tune_head`."""
+    """Set the census weights from clips of about ten seconds."""
     weights = census_weights(np.array([codeword_counts(frames) for frames in covers]))
     slots = np.pad(weights, [(0, TOKEN_SLOTS - len(weights)), (0, 0)])
     model.get_layer("census").set_weights([np.vstack([slots, slots])])
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """The evidence of a clip's units, for its cover and for one stego version."""
+class CarrierTrainer(HeadTrainer):
+    learning_rate, fine_tuning_rate = 2e-3, 1e-4
+    # One threshold serves all schemes, and without these the few covers that look like SIGN
+    # throughout would set it.
+    handicaps = {"min": -1.0, "sign": 4.0}
 
-    cover: np.ndarray
-    stego: np.ndarray
-    target: tuple[float, float]
+    def optimizer(self, rate: Any) -> keras.Optimizer:
+        return keras.optimizers.AdamW(rate, 0.01, beta_2=0.99, global_clipnorm=1.0)
 
-
-def windows(stretches: Sequence[Stretch], count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Sums of evidence over random runs of units, cover and stego in turn, with their targets."""
-    rng = np.random.default_rng(seed)
-    sums, targets = [], []
-    for k in rng.integers(len(stretches), size=count // 2):
-        stretch = stretches[k]
-        units = len(stretch.cover)
-        length = min(units, int(rng.choice([1, 2, 4, 8, 18, 18])))
-        start = int(rng.integers(units - length + 1))
-        pair = [
-            e[start : start + length].sum(0, dtype="float32")
-            for e in (stretch.cover, stretch.stego)
+    def compile(self, optimizer: keras.Optimizer) -> keras.Model:
+        grid = self.model.input
+        # For each sample, the matrix that picks its scheme's places out of all schemes'.
+        picker = keras.Input((PLACES * len(self.schemes), PLACES), name="picker")
+        log_odds = ops.cast(self.model.get_layer("changes").output, "float32")
+        picked = [
+            ops.einsum("bfqk,bkp->bfqp", of_all, picker)
+            for of_all in (log_odds, carrier_masks(grid, self.schemes))
         ]
-        if pair[0][0] and pair[1][0]:
-            sums += pair
-            targets += [_COVER, stretch.target]
-    return np.array(sums), np.array(targets, "float32")
+        outputs = {"changes": ops.concatenate(picked, -1), "head": self.judged()}
+        view = keras.Model({"grid": grid, "picker": picker}, outputs)
+        view.compile(
+            optimizer,
+            loss={"changes": changes_loss, "head": head_loss},
+            loss_weights={"changes": 1.0, "head": HEAD_WEIGHT},
+            metrics={"head": [accuracy]},
+        )
+        return view
 
+    def batches(self, task: AudioTask, split: Split, epoch: Epoch) -> Batches:
+        return task.batches(split, epoch, partial(self.collate, crop=bool(epoch.crop)))
 
-def tuning_loss(targets: Any, outputs: Any) -> Any:
-    """`head_loss`, for few false alarms. A third target says if the sum is of several units.
+    def collate(self, examples: Sequence[Example], crop: bool = False) -> tuple[Any, Any]:
+        """Every stego unit and a few of the covers. A `crop` keeps half of the spectrum."""
+        covers = [g.carrier_grid(one.cover) for one in examples]
+        kept = covers[::_STEGO_A_COVER]
+        grids = np.stack([g.carrier_grid(one.stego) for one in examples] + kept)
+        changed = np.zeros((*grids.shape[:-1], PLACES), np.int8)
+        pickers = np.zeros((len(grids), len(self.schemes), PLACES, PLACES), np.float32)
+        for k, one in enumerate(examples):
+            changed[k] = changed_carriers(covers[k], grids[k], one.scheme)
+            pickers[k, self.place(one.scheme)] = np.eye(PLACES)
+        if crop:
+            start = _CROP_STARTS[zlib.crc32(grids[0].tobytes()) % len(_CROP_STARTS)]
+            grids, changed = (x[:, :, start : start + _CROP_QUADS] for x in (grids, changed))
+        heads = np.array([*map(self.target, examples), *[COVER] * len(kept)], "float32")
+        inputs = {"grid": grids, "picker": pickers.reshape(len(grids), -1, PLACES)}
+        return inputs, {"changes": changed, "head": heads}
 
-    Covers weigh more, and the logits are shifted so that the head still gives odds at even priors.
-    """
-    shifts = np.pad([np.log(_COVER_WEIGHT)], (0, 2 * CLASSES - 2)).astype("float32")
-    handicaps = np.pad([_HANDICAPS.get(name, 0) for name in SCHEMES], (1, CLASSES - 1))
-    shifted = outputs + shifts + targets[:, 2:] * handicaps.astype("float32")
-    classes, rates = ops.one_hot(ops.cast(targets[:, 0], "int32"), CLASSES), targets[:, 1:2]
-    misses = (
-        classes[:, 1:] * ops.cast(rates >= 0, "float32") * ops.abs(outputs[:, CLASSES:] - rates)
-    )
-    weights = 1 + (_COVER_WEIGHT - 1) * classes[:, 0]
-    return weights * head_loss(targets[:, :2], shifted) + 5 * ops.sum(misses, -1)
-
-
-def tune_head(model: keras.Model, stretches: Sequence[Stretch], steps: int, seed: int) -> None:
-    """Teach the head, which has seen single units, how far to trust sums of up to ten seconds."""
-    head, batch = model.get_layer("head"), 512
-    sums, targets = windows(stretches, min(steps * batch, 100 * len(stretches), 500_000), seed)
-    targets = np.column_stack([targets, sums[:, 0] > 1]).astype("float32")
-    order = np.random.default_rng(seed).integers(len(sums) // 2, size=steps * batch // 2)
-    order = np.column_stack([2 * order, 2 * order + 1]).ravel()
-    tuned = keras.models.clone_model(head)
-    tuned.set_weights(head.get_weights())
-    rate = keras.optimizers.schedules.CosineDecay(3e-3, steps)
-    tuned.compile(keras.optimizers.AdamW(rate, 0.1), loss=tuning_loss, steps_per_execution=20)
-    tuned.fit(sums[order], targets[order], batch, shuffle=False, verbose=0)
-    head.set_weights(tuned.get_weights())
+    def tune_head(self, model: keras.Model, task: AudioTask) -> None:
+        if not self.fine_tuning:  # a trained head depends on the census that it has
+            covers = sorted({pair.cover for pair in task.pairs["train"]})[: self.head_pairs]
+            fit_census(model, (task.library.open(path).parse(0, CLIP_FRAMES) for path in covers))
+        super().tune_head(model, task)

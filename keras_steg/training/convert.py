@@ -12,17 +12,9 @@ import numpy as np
 
 from keras_steg.detect.runtime import muted_stderr
 from keras_steg.errors import InputError
-from keras_steg.models.registry import ARCHITECTURES
 
 Shape = tuple[int | None, ...]
 _SMALLEST_INT8_KERNEL = 4096  # LARXNet's first layers are smaller, and need their precision
-
-
-def scan_precision(architecture: str) -> str:
-    """Of the TFLite file in a model folder."""
-    if architecture in ("carrier_net", "text_encoder"):
-        return "int8"
-    return "float16" if ARCHITECTURES[architecture] == "text" else "float32"
 
 
 def _serving(model: keras.Model) -> Callable[[Any], Any]:

@@ -1,7 +1,10 @@
 """Solving the discriminant ensembles of MDI2 and JPBC, with scikit-learn."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
 
 import keras
 import numpy as np
@@ -10,11 +13,19 @@ from sklearn.ensemble import BaggingClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from keras_steg.aac.stream import Frames
+from keras_steg.data.audio_batches import Batches, paired
+from keras_steg.features.units import View
 from keras_steg.progress import console, track
-from keras_steg.training.task import Task
+from keras_steg.training.audio import AudioTask
+from keras_steg.training.fit import Run
+from keras_steg.training.schedule import Epoch
+from keras_steg.training.task import Split
+from keras_steg.training.trainer import Trainer
 
 SUBSPACES = (256, 512, 1024)
 MOST_BATCHES = 600  # about the paper's 9,000 pairs, in batches of 16
+REMEMBERED = 20_000  # covers whose features stay in memory
 SHRINKAGE = 1e-3  # rows of a Markov matrix sum to one, so the scatter is singular without it
 
 Table = tuple[np.ndarray, np.ndarray]
@@ -68,11 +79,34 @@ def solve(
     return history
 
 
-def solve_task(model: keras.Model, task: Task, epochs: int, seed: int) -> list[dict[str, float]]:
-    """`solve` on the units of `epochs` passes, as far as `MOST_BATCHES` allows."""
-    passes = (batch for epoch in range(epochs) for batch in task.batches("train", epoch))
-    validation = table(task.batches("validation"), MOST_BATCHES)
-    return solve(model, table(passes, MOST_BATCHES), validation, seed)
+class DiscriminantTrainer(Trainer[AudioTask]):
+    """Solves the ensemble on the schedule's batches, as far as `MOST_BATCHES` allows."""
+
+    on_all_devices = False
+    subspaces: Sequence[int] = SUBSPACES
+
+    def batches(self, task: AudioTask, split: Split, epoch: Epoch) -> Batches:
+        return task.batches(split, epoch, paired(task.view, _remembering(task.view)))
+
+    def descend(self, task: AudioTask, checkpoints: Path) -> Run:
+        epochs = (self.batches(task, "train", epoch) for _, epoch in self.schedule.epochs())
+        train = table(chain.from_iterable(epochs), MOST_BATCHES)
+        validation = table(self.batches(task, "validation", Epoch()), MOST_BATCHES)
+        return Run(solve(self.model, train, validation, task.seed, self.subspaces), [])
+
+
+@lru_cache(maxsize=1)
+def _remembering(view: View) -> View:
+    """For a view of the coefficients alone. The cells of a table all read the same covers."""
+    known: dict[bytes, np.ndarray] = {}
+
+    def remembered(unit: Frames) -> np.ndarray:
+        key = hashlib.sha256(unit.qmdct().tobytes()).digest()
+        if key in known:
+            return known[key]
+        return view(unit) if len(known) >= REMEMBERED else known.setdefault(key, view(unit))
+
+    return remembered
 
 
 def _accuracy(model: keras.Model, samples: Table) -> float:

@@ -1,22 +1,24 @@
 """Exporting a model folder for use without this package."""
 
 import shutil
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from keras_steg.detect.folder import HEAD, TFLITE, WEIGHTS, ModelFolder
+from keras_steg.architectures.record import AudioArchitecture
+from keras_steg.detect.folder import TFLITE, ModelFolder
 from keras_steg.detect.runtime import Runtime, muted_stderr
-from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE, MARGIN
+from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE
 from keras_steg.errors import InputError
 from keras_steg.files import atomic_file, atomic_folder, require_output, write_json
-from keras_steg.models.carrier_net import CLASSES
 from keras_steg.models.weights import load_model
 from keras_steg.progress import console
-from keras_steg.training.convert import scan_precision
+from keras_steg.training import audio_export, text_export
+from keras_steg.training.opening import AnyModel, opened
+from keras_steg.training.predict import STEGO, in_tflite, probabilities
+from keras_steg.training.task import AnyPath
 
 RATES = (0.05, DEFAULT_FALSE_ALARM_RATE, 0.001)
 # How far an export's probability of stego may lie from Keras's.
@@ -25,21 +27,50 @@ TEST_INPUT = "test_input.bin"
 
 
 def export(
-    model: str | Path, out: Path, form: str, precision: str | None = None, force: bool = False
+    model: AnyModel,
+    out: AnyPath,
+    format: str = "tflite",
+    precision: str | None = None,
+    force: bool = False,
+    **description: Any,
 ) -> list[Path]:
-    """Write `tflite` or `saved-model`, with the decision rule beside it. Returns what was written.
+    """Write a model with its decision rule beside it. Returns what was written.
 
-    Nothing is written unless the export agrees with Keras. Without a `precision`, the TFLite file
-    is the one that `scan` runs. Files that a folder lists under `assets` go along.
-    `force` replaces files that exist, or an earlier SavedModel.
+    Nothing is written unless the export agrees with Keras.
+
+    Args:
+        model: A pretrained name, a model folder, or a Keras model from one of the builders. The
+            last has no thresholds; `save_model` or `calibrate` give it some.
+        out: A TFLite file, or a SavedModel's folder.
+        format: `tflite` or `saved-model`.
+        precision: `float32`, `float16` or `int8`. By default the file is the one that `scan` runs.
+        force: Replace files that exist, or an earlier SavedModel.
+        description: For a Keras model, `preprocessor` and `arguments` as in `save_model`.
     """
-    folder = ModelFolder.open(model)
-    if out.resolve().is_relative_to(folder.path.resolve()):
-        raise InputError("is inside the model folder; name another output", out)
-    if form == "tflite":
-        return _tflite(folder, out, precision or _stored_precision(folder), force)
-    if precision not in (None, "float32"):
-        raise InputError(f"a SavedModel is float32; {precision} is for TFLite")
+    if format not in ("tflite", "saved-model"):
+        raise InputError(f"the format is tflite or saved-model, not {format}")
+    if precision not in (None, *TOLERANCES):
+        raise InputError(f"the precision is one of {', '.join(TOLERANCES)}, not {precision}")
+    with opened(model, **description) as folder:
+        if Path(out).resolve().is_relative_to(folder.path.resolve()):
+            raise InputError("is inside the model folder; name another output", out)
+        if format == "tflite":
+            written = _tflite(folder, Path(out), precision or folder.config["precision"], force)
+        elif precision in (None, "float32"):
+            written = _saved_model(folder, Path(out), force)
+        else:
+            raise InputError(f"a SavedModel is float32; {precision} is for TFLite")
+        if cause := folder.config.get("no_thresholds"):
+            console.print(f"the export has no thresholds: {cause}")
+    return written
+
+
+def _probes(folder: ModelFolder) -> np.ndarray:
+    is_audio = isinstance(folder.architecture, AudioArchitecture)
+    return audio_export.probes(folder) if is_audio else text_export.probes(folder)
+
+
+def _saved_model(folder: ModelFolder, out: Path, force: bool) -> list[Path]:
     is_earlier = (out / "saved_model.pb").is_file()
     if is_earlier and not force:
         raise InputError("already exists; name another output, or replace it with --force", out)
@@ -47,40 +78,25 @@ def export(
         raise InputError("holds the model folder; name another output", out)
     import tensorflow as tf
 
-    assets, probes = folder.config.get("assets", []), _medium(folder).probes(folder)
+    assets, probes = folder.config.get("assets", []), _probes(folder)
     with atomic_folder(out, force=is_earlier) as directory:
-        _medium(folder).saved_model(keras_model := load_model(folder), directory)
+        keras_model = load_model(folder)
+        if isinstance(folder.architecture, AudioArchitecture):
+            audio_export.saved_model(folder.architecture, keras_model, directory)
+        else:
+            text_export.saved_model(keras_model, directory)
         with muted_stderr():
             loaded = tf.saved_model.load(directory)
-        found = loaded.serve(probes).numpy()[:, 1]
-        _check(found, keras_model.predict_on_batch(probes)[:, 1], "float32", folder)
+        found = loaded.serve(probes).numpy()
+        _check(found, keras_model.predict_on_batch(probes), "float32", folder)
         for name in assets:
             shutil.copyfile(folder.file(name), directory / name)
         write_json(directory / "verdict.json", _decision(folder, assets))
     return [out]
 
 
-def _stored_precision(folder: ModelFolder) -> str:
-    """Carrier networks from before the census had scales were stored as float32."""
-    is_older = folder.architecture == "carrier_net" and "census_scales" not in folder.config
-    return "float32" if is_older else scan_precision(folder.architecture)
-
-
-def _medium(folder: ModelFolder) -> Any:
-    """The module with the medium's `tflite`, `saved_model` and `probes`."""
-    return import_module(f"keras_steg.training.{folder.kind}_export")
-
-
-def stego_probabilities(folder: ModelFolder, outputs: np.ndarray) -> np.ndarray:
-    """From the outputs of a folder's `model.tflite`, at any precision."""
-    if HEAD not in folder.config.get("assets", ()):
-        return outputs[:, 1]
-    logits = folder.run(HEAD)(outputs)[:, :CLASSES]
-    return 1 - np.exp(logits[:, 0] - np.logaddexp.reduce(logits, axis=1))
-
-
 def _check(found: np.ndarray, wanted: np.ndarray, precision: str, folder: ModelFolder) -> float:
-    difference = float(np.abs(found - wanted).max())
+    difference = float(np.abs(found - wanted)[:, STEGO].max())
     if not difference <= TOLERANCES[precision]:
         cause = f"as {precision} it differs from Keras by {difference:.2g} in probability"
         raise InputError(f"{cause}, so nothing was exported", folder.path)
@@ -93,23 +109,25 @@ def _tflite(folder: ModelFolder, out: Path, precision: str, force: bool) -> list
     names = (f"{stem}.{name}" for name in (*assets, TEST_INPUT, "verdict.json"))
     for target in (out, *(out.parent / name for name in names)):
         require_output(target, *folder.path.iterdir(), force=force)
-    is_scans = precision == _stored_precision(folder)
-    model = load_model(folder) if (folder.path / WEIGHTS).exists() else None
-    if model is None and not is_scans:
-        only = _stored_precision(folder)
-        raise InputError(f"has no Keras weights, so it exports as {only} alone", folder.path)
-    content = (
-        folder.file(TFLITE).read_bytes() if is_scans else _medium(folder).tflite(model, precision)
-    )
-    probes = _medium(folder).probes(folder)
+    stored = folder.config["precision"]
+    model = load_model(folder) if folder.has_weights else None
+    if precision == stored:
+        content = folder.file(TFLITE).read_bytes()
+    elif model is None:
+        raise InputError(f"has no Keras weights, so it exports as {stored} alone", folder.path)
+    elif isinstance(folder.architecture, AudioArchitecture):
+        content = audio_export.tflite(folder.architecture, model, precision)
+    else:
+        content = text_export.tflite(model, precision)
+    probes = _probes(folder)
     with TemporaryDirectory() as directory:
         Path(directory, TFLITE).write_bytes(content)
-        outputs = np.concatenate(list(Runtime(Path(directory, TFLITE)).map(probes[:, None])))
+        outputs = in_tflite(Runtime(Path(directory, TFLITE)))(probes)
     difference = None
     if model is None:
         console.print("not checked against Keras: the folder has no Keras weights")
     else:
-        found, wanted = stego_probabilities(folder, outputs), model.predict_on_batch(probes)[:, 1]
+        found, wanted = probabilities(folder, outputs), model.predict_on_batch(probes)
         difference = _check(found, wanted, precision, folder)
 
     beside = {name: folder.file(name).read_bytes() for name in assets}
@@ -118,7 +136,7 @@ def _tflite(folder: ModelFolder, out: Path, precision: str, force: bool) -> list
     for target, data in contents.items():
         with atomic_file(target) as scratch:
             scratch.write_bytes(data)
-    test = {"input": f"{stem}.{TEST_INPUT}", "dtype": probes.dtype.name}
+    test: dict[str, Any] = {"input": f"{stem}.{TEST_INPUT}", "dtype": probes.dtype.name}
     test |= {"shape": probes[:1].shape, "output": outputs[0].tolist()}
     described = _decision(folder, [f"{stem}.{name}" for name in assets])
     described |= {"precision": precision, "difference_from_keras": difference, "test": test}
@@ -127,13 +145,15 @@ def _tflite(folder: ModelFolder, out: Path, precision: str, force: bool) -> list
 
 
 def _decision(folder: ModelFolder, assets: list[str]) -> dict[str, Any]:
+    described = {k: v for k, v in folder.config.items() if k not in ("training", "sha256")}
+    if "no_thresholds" in described:
+        return described | {"thresholds": None, "assets": assets}
     tails = folder.thresholds.tails
     thresholds = {
         "method": "Interpolate linearly in the logarithm of the length; hold the end values.",
         "lengths": [tail.length for tail in tails],
         "by_false_alarm_rate": {
-            str(rate): [tail.threshold(MARGIN * rate) for tail in tails] for rate in RATES
+            str(rate): [folder.thresholds.at(tail.length, rate) for tail in tails] for rate in RATES
         },
     }
-    described = {k: v for k, v in folder.config.items() if k not in ("training", "sha256")}
     return described | {"thresholds": thresholds, "assets": assets}

@@ -15,6 +15,7 @@ from keras_steg.errors import InputError
 from keras_steg.files import atomic_file, write_json
 from keras_steg.progress import bar, console
 from keras_steg.training.feed import feed
+from keras_steg.training.schedule import Epoch, Schedule
 
 STATE = "state.json"
 
@@ -27,24 +28,12 @@ class Run:
     best: list[Path]
 
 
-def compile_model(model: keras.Model, learning_rate: Any = 1e-3) -> None:
-    """Adam and cross-entropy on integer labels, as in both papers."""
-    model.compile(
-        keras.optimizers.Adam(learning_rate, epsilon=1e-7),
-        loss="sparse_categorical_crossentropy",
-        metrics=["accuracy"],
-    )
-
-
 def fit(
     model: keras.Model,
-    batches: Callable[[int], Any],
+    batches: Callable[[Epoch], Any],
     validation: Any,
     checkpoints: Path,
-    epochs: int,
-    *,
-    seconds: float | None = None,
-    keep: int = 1,
+    schedule: Schedule,
     patience: int = 5,
 ) -> Run:
     """Train a compiled model, continuing from whatever `checkpoints` holds.
@@ -52,18 +41,15 @@ def fit(
     Args:
         model: Ends with the weights of its best epoch: the highest validation accuracy, then the
             lowest validation loss.
-        batches: Gives the training data of an epoch, by its number from 0.
+        batches: Gives the training data of an epoch.
         validation: The validation data.
         checkpoints: A folder for this run alone.
-        epochs: How many in all.
-        seconds: No epoch starts after this much training time, earlier attempts included.
-        keep: How many of the best checkpoints to keep.
+        schedule: If it decays, the model's optimiser must follow that by itself.
         patience: Epochs without a lower validation loss before the rate falls by a tenth.
     """
     plateau = keras.callbacks.ReduceLROnPlateau(factor=0.9, patience=patience, mode="min")
     plateau.set_model(model)
     plateau.on_train_begin()
-    scheduled = isinstance(model.optimizer.get_config()["learning_rate"], dict)
     if not model.optimizer.built:
         model.optimizer.build(model.trainable_variables)
 
@@ -72,22 +58,27 @@ def fit(
         state = json.loads((checkpoints / STATE).read_bytes())
         history, plateau.best, plateau.wait = state["history"], state["best"], state["wait"]
         model.load_weights(_weights(checkpoints, len(history)))
+        _skip_random_draws(model)
         console.print(f"resuming after epoch {len(history)}")
 
-    while len(history) < epochs:
-        if seconds is not None and sum(row["seconds"] for row in history) >= seconds:
+    plan, keep = schedule.epochs(), schedule.keep
+    for phase, epoch in plan[len(history) :]:
+        if schedule.seconds and sum(row["seconds"] for row in history) >= schedule.seconds:
             break
-        row = _epoch(model, batches(len(history)), validation, f"epoch {len(history) + 1}/{epochs}")
+        is_new_phase = epoch.number == 0 or phase != plan[epoch.number - 1][0]
+        if is_new_phase and not schedule.decay:
+            model.optimizer.learning_rate.assign(phase.learning_rate)
+        row = _epoch(model, batches(epoch), validation, f"epoch {epoch.number + 1}/{len(plan)}")
         if not all(map(math.isfinite, row.values())):
             raise InputError(
                 f"training diverged in epoch {len(history) + 1}: the loss is not finite"
             )
-        if not scheduled:
+        if not schedule.decay:
             plateau.on_epoch_end(len(history), dict(row))
         history.append(row)
         with atomic_file(_weights(checkpoints, len(history))) as scratch:
             model.save_weights(scratch)
-        best = None if plateau.best is None or scheduled else float(plateau.best)
+        best = None if plateau.best is None else float(plateau.best)
         write_json(checkpoints / STATE, {"history": history, "best": best, "wait": plateau.wait})
         wanted = {*_best(checkpoints, history, keep), _weights(checkpoints, len(history))}
         for stale in set(checkpoints.glob("epoch-*.weights.h5")) - wanted:
@@ -96,6 +87,13 @@ def fit(
     run = Run(history, _best(checkpoints, history, keep))
     model.load_weights(run.best[0])
     return run
+
+
+def _skip_random_draws(model: keras.Model) -> None:
+    """Weight files lack dropout's state, which is its seed and a count of the steps."""
+    for variable in model.variables:
+        if variable.name == "seed_generator_state":
+            variable.assign([variable.numpy()[0], model.optimizer.iterations.numpy()])
 
 
 def _weights(checkpoints: Path, epoch: int) -> Path:

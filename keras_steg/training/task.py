@@ -1,16 +1,21 @@
-"""What `train` and `evaluate` need from a medium."""
+"""What training and evaluating need from a medium's data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import keras
 
-from keras_steg.detect.folder import ModelFolder
+from keras_steg.errors import InputError
+from keras_steg.training.covers import Cover
 from keras_steg.training.metrics import Scores
+from keras_steg.training.predict import Predict
+from keras_steg.training.schedule import Epoch
 
 Split = Literal["train", "validation", "test"]
+AnyPath = str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -23,47 +28,33 @@ class Source:
     scheme: str | None = None  # audio sets: train on this scheme alone
     rate: float | None = None  # audio sets: and on this rate alone
     column: str | None = None  # text tables: the column that holds the text
-    vectors: Path | None = None  # text: a word2vec or GloVe file
+    vectors: Path | None = None  # text: a word2vec or GloVe file, or an encoder's folder
+
+    @classmethod
+    def of(cls, **given: Any) -> "Source":
+        """From a caller's keywords, where a path may be a string."""
+        for name in ("data", "cover", "stego", "vectors"):
+            given[name] = Path(given[name]) if given.get(name) else None
+        source = cls(**given)
+        own = [source.cover, source.stego]
+        if any(own) if source.data else not all(own):
+            raise InputError("give either a data set, or both cover and stego files")
+        for path in (source.data, *own, source.vectors):
+            if path and not path.exists():
+                raise InputError("does not exist", path)
+        return source
 
 
 class Task(Protocol):
-    """One architecture on one source.
+    """Cover and stego samples in splits, as one architecture reads them."""
 
-    With a `folder`, the task serves that trained model: it takes the folder's vocabulary or other
-    state. With `test_only`, all of a user's own files are the test split.
-    """
+    seed: int
 
-    def __init__(
-        self,
-        architecture: str,
-        source: Source,
-        seed: int,
-        batch_size: int | None = None,
-        folder: ModelFolder | None = None,
-        test_only: bool = False,
-    ) -> None: ...
-
-    def arguments(self) -> dict[str, Any]:
-        """Builder arguments that follow from the data, such as the vocabulary size."""
-
-    def prepare(self, model: keras.Model, fresh: bool) -> keras.Model | None:
-        """Compile the model, and if it is `fresh` set weights that start from the data.
-
-        To train through further outputs, compile and return a model over the same layers instead.
-        """
-
-    def batches(self, split: Split, epoch: int = 0) -> keras.utils.PyDataset:
+    def batches(self, split: Split, epoch: Epoch) -> keras.utils.PyDataset:
         """The same batches for the same seed, split and epoch."""
 
-    def scores(self, model: keras.Model, split: Split) -> Scores: ...
+    def scores(self, predict: Predict, split: Split) -> Scores:
+        """Of every sample of the split."""
 
-    def save(self, model: keras.Model, directory: Path) -> dict[str, Any]:
-        """Write a float32 model's weights, TFLite file and whatever else `scan` needs.
-
-        Returns the medium's part of `config.json`: `rule` (in words, how outputs become a
-        verdict), `thresholds` (calibrated on validation covers) and any more.
-        """
-
-
-def task_class(kind: str) -> type[Task]:
-    return getattr(import_module(f"keras_steg.training.{kind}"), f"{kind.title()}Task")
+    def covers(self, split: Split) -> Sequence[Cover]:
+        """The innocent side of the split, for setting thresholds."""

@@ -7,10 +7,13 @@ from typing import Any
 import keras
 import numpy as np
 
+from keras_steg.detect import text_scores
 from keras_steg.detect.folder import ModelFolder
+from keras_steg.detect.preprocess import TextPreprocessor
 from keras_steg.layers.bilstm import BiLSTM
 from keras_steg.layers.fused_embedding import FusedEmbedding
-from keras_steg.text.vocabulary import Vocabulary
+from keras_steg.text.normalise import NORMALISATION
+from keras_steg.text.vocabulary import VOCABULARY_FILE, Vocabulary
 from keras_steg.training.convert import to_tflite, write_saved_model
 
 SHAPE = (None, None)
@@ -22,6 +25,20 @@ _SENTENCES = (
     "a man is on a table with a of people in the",
     "see you there",
 )
+
+
+def write_assets(preprocessor: TextPreprocessor, directory: Path) -> dict[str, Any]:
+    """Write the word lists. Returns the medium's part of a folder's configuration."""
+    preprocessor.vocabulary.save(directory)
+    common = "".join(f"{word}\n" for word in sorted(preprocessor.common))
+    (directory / text_scores.COMMON_WORDS_FILE).write_bytes(common.encode())
+    return {
+        "input": "int32 token ids of shape (sentences, tokens), padded with 0; it can be resized",
+        "normalisation": NORMALISATION,
+        "tokens": preprocessor.vocabulary.rule,
+        "rule": text_scores.RULE,
+        "assets": [VOCABULARY_FILE, text_scores.COMMON_WORDS_FILE],
+    }
 
 
 def tflite(model: keras.Model, precision: str) -> bytes:

@@ -122,23 +122,21 @@ def _step_seconds(model: Any, *data: Any) -> float:
 
 
 def train(recording: Path | None) -> list[Row]:
-    from keras_steg.data.audio_batches import Batches, Library, paired
+    from keras_steg.architectures import LARXNET
     from keras_steg.data.audio_set import Pair
-    from keras_steg.features.units import qmdct_matrix
-    from keras_steg.models.larxnet import build_larxnet
+    from keras_steg.training.audio import AudioTask
     from keras_steg.training.feed import feed
-    from keras_steg.training.fit import compile_model
-    from keras_steg.training.precision import dtype_policy, fastest_policy
+    from keras_steg.training.precision import fastest_policy
+    from keras_steg.training.schedule import Epoch, Phase, Schedule
+    from keras_steg.training.trainer import Trainer
 
-    with dtype_policy(fastest_policy()):
-        fastest = build_larxnet()
-    plain, stock = build_larxnet(), _stock_larxnet()
-    for model in (fastest, plain, stock):
-        compile_model(model)
+    fastest = Trainer[AudioTask](LARXNET, {}, Schedule([Phase(1, STEPS)]), 0).compiled
+    plain, stock = LARXNET.build(), _stock_larxnet()
+    for model in (plain, stock):
+        model.compile("adam", Trainer.loss, metrics=["accuracy"])
     with sample_files(recording) as files:
-        pair = Pair(files["10 s ADTS"], files["10 s ADTS"], "", "hcm", 1.0)
-        draws = Library().epoch([pair] * (STEPS * BATCH // 2), fresh=True)
-        batches = Batches(draws, paired(qmdct_matrix), BATCH // 2, [0])
+        pairs = {"train": [Pair(files["10 s ADTS"], None, "", "hcm", 1.0)]}
+        batches = AudioTask(LARXNET.view, pairs, 0, BATCH).batches("train", Epoch(steps=STEPS))
         x, y = map(np.concatenate, zip(*(batches[k] for k in range(STEPS)), strict=True))
         baseline = _step_seconds(stock, x[: 3 * BATCH], y[: 3 * BATCH], BATCH)
         jobs = {

@@ -11,19 +11,20 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from keras_steg.architectures import BILSTM_SDC
 from keras_steg.data.text_batches import LengthBatches, TokenRows
+from keras_steg.detect.preprocess import VOCAB_SIZE
 from keras_steg.detect.scan import Scanner
 from keras_steg.errors import require_gensim
-from keras_steg.models.bilstm_sdc import build_bilstm_sdc
 from keras_steg.models.language_model import build_language_model, quantise
 from keras_steg.stego.generation import BATCH_SIZE as GENERATION_BATCH_SIZE
 from keras_steg.stego.generation import random_sentences, text_scheme
 from keras_steg.text.documents import read_sentences
 from keras_steg.text.language_model import BOUNDARY
 from keras_steg.text.vocabulary import Vocabulary
-from keras_steg.training.fit import compile_model
-from keras_steg.training.precision import dtype_policy, fastest_policy
-from keras_steg.training.text import BATCH_SIZE, SCORING_BATCH_SIZE, VOCAB_SIZE, encode
+from keras_steg.training.schedule import Phase, Schedule
+from keras_steg.training.text import BATCH_SIZE, SCORING_BATCH_SIZE, encode
+from keras_steg.training.text_trainers import WordTrainer
 
 SENTENCES = 2_560
 STOCK = "stock Keras layers, padded batches in random order"
@@ -54,11 +55,11 @@ def detector(corpus: Path | None) -> list[Row]:
     """BiLSTM-SDC on the first sentences of the corpus, at the same batch size on both sides."""
     texts, name = sample_sentences(corpus)
     rows = encode(texts, Vocabulary.from_sentences(texts, VOCAB_SIZE))
-    with dtype_policy(fastest_policy()):
-        ours = build_bilstm_sdc(VOCAB_SIZE)
+    ours = WordTrainer(
+        BILSTM_SDC, {"vocab_size": VOCAB_SIZE}, Schedule([Phase(1, None)]), 0
+    ).compiled
     stock = stock_bilstm_sdc(VOCAB_SIZE)
-    compile_model(ours)
-    compile_model(stock)
+    stock.compile("adam", WordTrainer.loss, metrics=["accuracy"])
     labels, found = np.arange(len(rows)) % 2, []
     for job, method, size, targets in (
         ("training", "train_on_batch", BATCH_SIZE, labels),

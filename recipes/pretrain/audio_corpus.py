@@ -1,10 +1,8 @@
 """The covers behind the shipped audio models.
 
-    python -m keras_steg.recipes.pretrain.audio_corpus RECORDINGS CORPUS
-
-RECORDINGS holds one folder for each of `PACKAGES`, unpacked from Debian 12 with the `.pk3` and
-`public.zip` archives inside them. The encoders `faac`, `fdkaac` and GStreamer's `voaacenc` must
-be installed. Clips that exist are kept, so the script resumes.
+The recordings are one folder for each of `PACKAGES`, unpacked from Debian 12 with the `.pk3` and
+`public.zip` archives inside them.
+Clips that exist are kept.
 """
 
 import hashlib
@@ -22,7 +20,7 @@ import numpy as np
 from keras_steg.containers.encode import ENCODERS, Encoding, decode, encode, write_wav
 from keras_steg.containers.media import open_media
 from keras_steg.data.splits import split_groups
-from keras_steg.errors import InputError
+from keras_steg.errors import InputError, naming
 from keras_steg.files import atomic_file, write_json
 from keras_steg.parallel import ordered_map
 from keras_steg.progress import track
@@ -41,8 +39,20 @@ SEED = 0
 SHARES = {"train": 0.33, "validation": 0.03, "calibration": 0.32, "test": 0.32}
 SECONDS, LONG_SECONDS = 10.0, 300.0
 UNSEEN_ENCODER = "voaacenc"
-REMIXES = "remixes.json"
+INDEX, REMIXES = "index.json", "remixes.json"
 DESCRIPTION = "clips of music, effects and speech from Debian 12 packages (audio_corpus.py)"
+
+
+@dataclass(frozen=True)
+class Size:
+    """The encoders, whether test clips get one more, and how many test signals training gets."""
+
+    encoders: tuple[str, ...]
+    has_unseen: bool
+    synthetic: int
+
+
+FULL, TRIAL = Size(tuple(ENCODERS), True, 120), Size(("ffmpeg",), False, 1)
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,7 @@ class Clip:
 
 def read_index(corpus: Path) -> list[Clip]:
     """The clips, and the remixes if `audio_remix` has made any."""
-    lists = [corpus / "index.json", *corpus.glob(REMIXES)]
+    lists = [corpus / INDEX, *corpus.glob(REMIXES)]
     return [Clip(**row) for path in lists for row in json.loads(path.read_bytes())]
 
 
@@ -94,9 +104,9 @@ def varied_encoding(rng: np.random.Generator, encoder: str, speech: bool) -> Enc
 
 
 def _plan(
-    split: str, seconds: float, speech: bool, rng: np.random.Generator
+    split: str, seconds: float, speech: bool, size: Size, rng: np.random.Generator
 ) -> Iterator[tuple[str, Encoding]]:
-    order = [str(name) for name in rng.permutation(ENCODERS)]
+    order = [str(name) for name in rng.permutation(size.encoders)]
     if seconds < SECONDS:
         yield "varied", varied_encoding(rng, order[0], speech)
         return
@@ -104,7 +114,7 @@ def _plan(
         yield "standard", Encoding(name)
     for name in order[: {"test": 1, "calibration": 2}.get(split, 3)]:
         yield "varied", varied_encoding(rng, name, speech)
-    if split == "test":
+    if split == "test" and size.has_unseen:
         yield "unseen", Encoding(UNSEEN_ENCODER)
     if split in ("calibration", "test") and seconds >= 61:
         yield (
@@ -167,20 +177,25 @@ def _tune(name: str) -> str:
     return f"{package}/{letters}" if package in SPEECH or len(letters) < 8 else letters
 
 
-def build(root: Path, corpus: Path) -> None:
+def build(root: Path, corpus: Path, size: Size) -> None:
     lengths = _recordings(root)
-    splits = split_groups((_tune(n) for n in lengths if lengths[n] > SECONDS + 0.3), SEED, SHARES)
+    with naming(root):
+        tunes = (_tune(n) for n in lengths if lengths[n] > SECONDS + 0.3)
+        splits = split_groups(tunes, SEED, SHARES)
     rng = np.random.default_rng(SEED)
     short = [n for n in lengths if lengths[n] < SECONDS and _tune(n) not in splits]
     names = [n for n in lengths if lengths[n] > SECONDS + 0.3]
-    names += [*map(str, rng.permutation(short)[:250]), *(f"synthetic/{k}" for k in range(120))]
+    names += [
+        *map(str, rng.permutation(short)[:250]),
+        *(f"synthetic/{k}" for k in range(size.synthetic)),
+    ]
 
     def clips_of(job: tuple[str, bool]) -> list[Clip]:
         name, long = job
         rng = np.random.default_rng([SEED, number := zlib.crc32(name.encode())])
         split, speech = splits.get(_tune(name), "train"), name.split("/")[0] in SPEECH
         clips, length = [], lengths.get(name, 0)
-        for k, (role, encoding) in enumerate(list(_plan(split, length, speech, rng))):
+        for k, (role, encoding) in enumerate(list(_plan(split, length, speech, size, rng))):
             start = rng.uniform(0, max(length - SECONDS - 1, 0)) * (role != "long")
             if (role == "long") != long:
                 continue
@@ -211,8 +226,4 @@ def build(root: Path, corpus: Path) -> None:
     for long in (False, True):
         for clips in track(ordered_map(clips_of, ((n, long) for n in names)), "clips", len(names)):
             index += clips
-        write_json(corpus / "index.json", [asdict(clip) for clip in index])
-
-
-if __name__ == "__main__":
-    build(Path(sys.argv[1]), Path(sys.argv[2]))
+    write_json(corpus / INDEX, [asdict(clip) for clip in index])

@@ -11,12 +11,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-import click
 import numpy as np
 
 from keras_steg.data.corpora import split_corpus
 from keras_steg.data.text_sets import read_text_set
-from keras_steg.files import atomic_file
+from keras_steg.errors import InputError
 from keras_steg.text.documents import read_sentences
 from keras_steg.text.files import read_text
 from keras_steg.text.normalise import normalise
@@ -41,7 +40,9 @@ Item = TypeVar("Item")
 
 
 def corpus_file(work: Path, name: str) -> Path:
-    return next((work / "corpora").glob(f"{name}.*gz"))
+    if not (found := sorted((work / "corpora").glob(f"{name}.*gz"))):
+        raise InputError(f"has no {name}.txt.gz or {name}.jsonl.gz", work / "corpora")
+    return found[0]
 
 
 def outside_sets(work: Path) -> dict[str, list[list[str]]]:
@@ -99,14 +100,19 @@ def with_rare_words(
 
 
 def generated(
-    work: Path, name: str, covers: list[str], wide: bool, rng: np.random.Generator
+    work: Path,
+    name: str,
+    counts: dict[str, int],
+    covers: list[str],
+    wide: bool,
+    rng: np.random.Generator,
 ) -> list[str]:
     vocabulary = Vocabulary.load(work / "lm" / name)
     rare = [word for text in covers for word in text.split() if word not in vocabulary.ids]
     stego = []
-    for kind, count in (WIDE_SETS if wide else PAPER_SETS).items():
+    for kind, count in counts.items():
         texts = read_text_set(work / "sets" / f"{name}-{kind}")["train"][1].texts
-        for text in texts[: count // 3 if name == "coco" else count]:
+        for text in texts[:count]:
             widened = rng.random() < RARE_WORD_SHARE.get(kind, 0)
             stego.append(with_rare_words(text, vocabulary, rare, rng) if widened else text)
     for order, share in MARKOV_SHARES if wide else ():
@@ -115,7 +121,10 @@ def generated(
     return stego
 
 
-def pairs(work: Path, wide: bool, rng: np.random.Generator) -> Iterator[tuple[str, str]]:
+def pairs(
+    work: Path, sets: dict[str, dict[str, int]], wide: bool, rng: np.random.Generator
+) -> Iterator[tuple[str, str]]:
+    """A cover and a stego sentence. `sets` says how many to take of each corpus's sets."""
     outside = {text for sides in outside_sets(work).values() for side in sides for text in side}
     corpora = {name: split_corpus(read_sentences(corpus_file(work, name))) for name in CORPORA}
     human = {text for corpus in corpora.values() for part in corpus.values() for text in part.texts}
@@ -123,9 +132,11 @@ def pairs(work: Path, wide: bool, rng: np.random.Generator) -> Iterator[tuple[st
         name: shuffled([text for text in corpus["train"].texts if text not in outside], rng)
         for name, corpus in corpora.items()
     }
-    for name in CORPORA:
+    for name, counts in sets.items():
         stego = [
-            t for t in dict.fromkeys(generated(work, name, own[name], wide, rng)) if t not in human
+            t
+            for t in dict.fromkeys(generated(work, name, counts, own[name], wide, rng))
+            if t not in human
         ]
         # Prose of many genres also stands among each corpus's covers, against false alarms.
         covers = shuffled(own[name] + shuffled(own["prose"], rng)[: len(own[name]) // 4], rng)
@@ -139,25 +150,3 @@ def pairs(work: Path, wide: bool, rng: np.random.Generator) -> Iterator[tuple[st
 
 def shuffled(items: Sequence[Item], rng: np.random.Generator) -> list[Item]:
     return [items[index] for index in rng.permutation(len(items))]
-
-
-def read_pool(path: Path) -> tuple[list[str], np.ndarray]:
-    """Sentences and labels, covers and stego by turns."""
-    texts = path.read_text(encoding="utf-8").replace("\t", "\n").splitlines()
-    return texts, np.arange(len(texts)) % 2
-
-
-@click.command()
-@click.argument("work", type=click.Path(exists=True, path_type=Path))
-@click.argument("out", type=click.Path(path_type=Path))
-@click.option("--wide", is_flag=True, help="Add FLC, arithmetic coding and Markov chains.")
-def main(work: Path, out: Path, wide: bool) -> None:
-    rng = np.random.default_rng(0)
-    lines = ["\t".join(pair) + "\n" for pair in shuffled(list(pairs(work, wide, rng)), rng)]
-    with atomic_file(out) as scratch:
-        scratch.write_text("".join(lines), encoding="utf-8")
-    click.echo(f"wrote {len(lines)} pairs", err=True)
-
-
-if __name__ == "__main__":
-    main()

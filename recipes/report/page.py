@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-from ..runner.experiment import NAMES, experiment_named
+from ..experiments import EXPERIMENTS
 from ..runner.grid import MODELS, Data
 from .experiment import curves, figures, write_page
 from .results import Measured, Results, published
@@ -52,7 +52,7 @@ def _finding(found: Sequence[Measured], difference: float, gain: float | None) -
 
 def _summary(results: Results) -> str:
     rows = {}
-    for experiment in map(experiment_named, COMPARED):
+    for experiment in (EXPERIMENTS[name] for name in COMPARED):
         first = experiment.data[0]
         scope = first.family.split()[1] if first.corpus else "all three"
         for model in filter(published()["accuracy"].__contains__, experiment.models):
@@ -112,7 +112,7 @@ def _hardware(found: Sequence[Measured]) -> list[str]:
 
 def write_results_page(results: Results, docs: Path) -> None:
     """Write `results.md` in `docs`, and its plots in a folder beside it."""
-    experiments, plots = [experiment_named(name) for name in NAMES], docs / PLOTS
+    experiments, plots = list(EXPERIMENTS.values()), docs / PLOTS
     cells = dict.fromkeys((m, data) for e in experiments for m in e.models for data in e.data)
     found = [one for cell in cells if (one := results.get(*cell))]
     audio, text = ([one for one in found if bool(one.data.corpus) == kind] for kind in (0, 1))

@@ -1,80 +1,72 @@
 """Training and testing one audio cell."""
 
 import shutil
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 
 from keras_steg.features.units import UNIT_FRAMES
 from keras_steg.files import atomic_file
-from keras_steg.models.registry import builder
 from keras_steg.progress import console
-from keras_steg.training.discriminants import solve, table
+from keras_steg.training.audio import AudioTask
+from keras_steg.training.discriminants import DiscriminantTrainer
 from keras_steg.training.metrics import summarise
+from keras_steg.training.predict import in_keras
+from keras_steg.training.schedule import Phase, Schedule
+from keras_steg.training.trainer import Trainer
 
-from . import network
-from .audio_data import Clips, Units, prepare_clips
+from .audio_data import Clips, prepare_clips, task_of
 from .cell import Cell
-from .presets import Phase
 from .sources import Origin
+from .trainers import curve, trainer_of
+
+History = list[dict[str, float]]
 
 
 def audio_network(cell: Cell, origin: Origin) -> dict[str, Any]:
     clips = prepare_clips(cell.preset, origin)
-    model, history = _train(cell, origin, clips)
-    return _tested(model, Units(cell, clips), history) | {"parameters": model.count_params()}
+    trainer, history = _train(cell, origin, clips)
+    tested = _tested(trainer, task_of(cell, clips), clips, history)
+    return tested | {"parameters": trainer.model.count_params()}
 
 
 def discriminants(cell: Cell, origin: Origin) -> dict[str, Any]:
-    units, budget = Units(cell, prepare_clips(cell.preset, origin)), cell.preset.discriminants
-    model = network.build(cell, learners=budget.learners)
-    train, validation = table(units.batches("train", budget.pairs)), table(units.validation())
-    return _tested(model, units, solve(model, train, validation, cell.seed, budget.subspaces))
+    clips, budget = prepare_clips(cell.preset, origin), cell.preset.discriminants
+    steps, task = -(-budget.pairs // cell.preset.audio.pairs_a_batch), task_of(cell, clips)
+    trainer = trainer_of(cell, Schedule([Phase(1, steps)]), learners=budget.learners)
+    assert isinstance(trainer, DiscriminantTrainer)
+    trainer.subspaces = budget.subspaces
+    return _tested(trainer, task, clips, trainer.fit(task, origin.checkpoints(cell)).history)
 
 
-def _tested(model: keras.Model, units: Units, history: list[dict[str, float]]) -> dict[str, Any]:
-    scores = units.test(model.predict_on_batch)
-    return summarise(scores) | {"history": history, "data": units.clips.facts}
+def _tested(
+    trainer: Trainer[Any], task: AudioTask, clips: Clips, history: History
+) -> dict[str, Any]:
+    scores = task.scores(in_keras(trainer.model), "test")
+    return summarise(scores) | {"history": history, "data": clips.facts}
 
 
 def _weights(cell: Cell, origin: Origin) -> Path:
     return origin.folder / "weights" / f"{cell.key}.npz"
 
 
-def _train(cell: Cell, origin: Origin, clips: Clips) -> tuple[keras.Model, list[dict[str, float]]]:
-    budget, units, parent = cell.preset.audio, Units(cell, clips), cell.parent
-    if parent and not _weights(parent, origin).exists():
-        console.print(f"training {parent.key} again, for its weights")
-        _train(parent, origin, clips)
-        shutil.rmtree(origin.checkpoints(parent))
-
-    takes_crops = "input_shape" in signature(builder(cell.variant.architecture)).parameters
-    model = network.compiled(cell, **{"input_shape": (None, None, 1)} if takes_crops else {})
-    for layer in model._flatten_layers():
-        if isinstance(layer, keras.layers.BatchNormalization):
-            layer.momentum = budget.norm_momentum
-    if parent:
+def _train(cell: Cell, origin: Origin, clips: Clips) -> tuple[Trainer[Any], History]:
+    budget, start = cell.preset.audio, []
+    if parent := cell.parent:
+        if not _weights(parent, origin).exists():
+            console.print(f"training {parent.key} again, for its weights")
+            _train(parent, origin, clips)
+            shutil.rmtree(origin.checkpoints(parent))
         with np.load(_weights(parent, origin)) as saved:
-            model.set_weights(list(saved.values()))
-
-    def size(phase: Phase) -> tuple[int, int]:
-        """An epoch's pairs, and their frames."""
-        frames, steps = phase.crop or UNIT_FRAMES, phase.steps
-        if not takes_crops:
-            frames, steps = UNIT_FRAMES, -(-steps * frames // UNIT_FRAMES)
-        return steps * budget.pairs_a_batch, frames
-
-    def batches(epoch: int, phase: Phase) -> Any:
-        pairs, frames = size(phase)
-        return units.batches("train", pairs, epoch, frames)
-
-    checkpoints = origin.checkpoints(cell)
-    run = network.fit_phases(model, budget.phases, batches, units.validation(), checkpoints)
+            start = list(saved.values())
+    trainer = trainer_of(cell, Schedule(budget.phases, norm_momentum=budget.norm_momentum))
+    run = trainer.fit(task_of(cell, clips), origin.checkpoints(cell), start)
     if budget.curriculum:
         with atomic_file(_weights(cell, origin)) as scratch:
-            np.savez(scratch, *model.get_weights())
-    sizes = map(size, network.by_epoch(budget.phases))
-    return model, network.curve(run.history, [2 * n * frames / UNIT_FRAMES for n, frames in sizes])
+            np.savez(scratch, *trainer.model.get_weights())
+    units = [
+        2 * budget.pairs_a_batch * (phase.steps or 0) * (phase.crop or UNIT_FRAMES) / UNIT_FRAMES
+        for phase, _ in trainer.schedule.epochs()
+    ]
+    return trainer, curve(run.history, units)

@@ -41,9 +41,11 @@ class Cell:
         parts: dict[str, list[Any]] = {
             "audio_network": [preset.covers, preset.audio],
             "discriminants": [preset.covers, preset.discriminants],
-            "text_network": [preset.text] + [preset.teacher] * (variant.architecture == "ms_tl"),
+            "text_network": [preset.text],
             "baseline": [],
         }
+        if variant.method == "text_network" and variant.has_teacher:
+            parts[variant.method].append(preset.teacher)
         settings: dict[str, Any] = {
             "architecture": variant.architecture,
             "arguments": self.arguments,

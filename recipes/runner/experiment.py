@@ -1,26 +1,14 @@
-"""What an experiment script declares, and the experiments by name."""
+"""What an experiment script declares."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from importlib import import_module
 
 from keras_steg.errors import InputError
 
 from .cell import Cell
 from .grid import Data
 from .presets import Preset
-
-NAMES = (
-    "larxnet-table1",
-    "larxnet-table2",
-    "larxnet-table3",
-    "bilstm-sdc-table2",
-    "bilstm-sdc-table3",
-    "bilstm-sdc-table4",
-    "bilstm-sdc-table5",
-    "bilstm-sdc-figure3",
-)
 
 
 @dataclass(frozen=True)
@@ -85,9 +73,3 @@ def _lineage(cell: Cell | None) -> Iterator[Cell]:
     if cell:
         yield from _lineage(cell.parent)
         yield cell
-
-
-def experiment_named(name: str) -> Experiment:
-    if name not in NAMES:
-        raise InputError(f"unknown experiment {name!r}; choose from {', '.join(NAMES)}")
-    return import_module(f"..{name.replace('-', '_')}", __package__).EXPERIMENT

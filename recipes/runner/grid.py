@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from keras_steg.architectures.record import ARCHITECTURES, TextArchitecture
+
 Method = Literal["audio_network", "discriminants", "text_network", "baseline"]
 
 AUDIO_SCHEMES = ("min", "sign", "hcm")
@@ -20,6 +22,11 @@ class Variant:
     method: Method
     architecture: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def has_teacher(self) -> bool:
+        record = ARCHITECTURES.get(self.architecture)
+        return isinstance(record, TextArchitecture) and record.teacher is not None
 
 
 def _larxnet(title: str, **arguments: Any) -> Variant:

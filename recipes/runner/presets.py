@@ -4,21 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from keras_steg.training.schedule import Phase
+
 from .grid import CORPORA
-
-
-@dataclass(frozen=True)
-class Phase:
-    """`epochs` of `steps` batches, starting at `learning_rate`. Validation follows each epoch.
-
-    With `crop`, audio batches hold that many frames of a unit's 25. A network that cannot take
-    crops gets whole units for proportionally fewer steps, and so sees as many coefficients.
-    """
-
-    epochs: int
-    steps: int
-    learning_rate: float = 1e-3
-    crop: int | None = None
 
 
 @dataclass(frozen=True)
@@ -33,7 +21,10 @@ class Covers:
 
 @dataclass(frozen=True)
 class AudioBudget:
-    """With `curriculum`, a rate starts from the same model's weights at the next higher one."""
+    """With `curriculum`, a rate starts from the same model's weights at the next higher one.
+
+    A network that cannot take crops gets whole units for fewer steps, and as many coefficients.
+    """
 
     phases: tuple[Phase, ...]
     pairs_a_batch: int = 16

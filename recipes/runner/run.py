@@ -19,8 +19,8 @@ from keras_steg.progress import console
 from ..provenance import record
 from . import audio_cells, text_cells
 from .cell import Cell, read_result
-from .network import policy_of
 from .sources import Origin, claim
+from .trainers import policy_of
 
 METHODS = {
     "audio_network": audio_cells.audio_network,
@@ -39,7 +39,7 @@ def run_cells(
     cluster: Cluster | None = None,
 ) -> None:
     """Train, test and record each cell. On a cluster, the stages of a curriculum are one task."""
-    if any(cell.model == "ms-tl" and cell.preset.teacher.preset for cell in pending):
+    if any(cell.variant.has_teacher and cell.preset.teacher.preset for cell in pending):
         require_hub()
     chains = defaultdict(list)
     for cell in pending:

@@ -2,81 +2,74 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from keras_steg.data.steps import steps_of
-from keras_steg.data.text_batches import LengthBatches, compiled_per_shape
+from keras_steg.data.text_batches import compiled_per_shape
+from keras_steg.detect.preprocess import VOCAB_SIZE
 from keras_steg.models.teacher import Teacher, load_teacher
 from keras_steg.models.text_encoder import build_text_encoder
-from keras_steg.training.distil import FINE_TUNING_RATE, Lessons, distil
+from keras_steg.training.distil import FINE_TUNING_RATE, DistillingTrainer, Lessons
 from keras_steg.training.metrics import Scores, share, summarise
 from keras_steg.training.precision import dtype_policy
-from keras_steg.training.text import VOCAB_SIZE, TextTask, start_word_vectors
+from keras_steg.training.predict import STEGO, in_keras
+from keras_steg.training.schedule import Schedule
+from keras_steg.training.text import TextTask
 
-from . import network
 from .cell import Cell
-from .presets import Phase
 from .sources import Origin
 from .text_data import open_task
+from .trainers import curve, policy_of, trainer_of
 
+# What each baseline counts in a sentence.
+BASELINE_FEATURES: dict[str, dict[str, Any]] = {
+    "length": {"analyzer": lambda text: [str(len(text.split()))]},
+    "ngrams": {"token_pattern": r"\S+", "ngram_range": (1, 2)},
+}
 PENALTIES = (1, 10, 100)  # scikit-learn's C, chosen on validation
 
 
 def text_network(cell: Cell, origin: Origin) -> dict[str, Any]:
     task, facts = open_task(cell, origin)
-    budget, checkpoints = cell.preset.text, origin.checkpoints(cell)
+    budget = cell.preset.text
+    whole = schedule = Schedule(budget.phases, keep=budget.keep)
+    if cell.variant.has_teacher:  # the first two thirds of the epochs go to distillation
+        left = max(len(whole.epochs()) // 3, budget.keep)
+        tuning = replace(budget.phases[-1], epochs=left, learning_rate=FINE_TUNING_RATE)
+        schedule = replace(whole, phases=[tuning])
     # Unused rows change nothing, and let data sets share a compilation.
     vocab_size = VOCAB_SIZE if compiled_per_shape() else len(task.vocabulary)
-    phases = budget.phases
-    taught: dict[str, float] = {}
-    if cell.variant.architecture == "ms_tl":
-        model = network.build(cell, vocab_size=vocab_size)
-        phases, taught = _teach(model, cell, task, checkpoints)
-    else:
-        model = network.compiled(cell, vocab_size=vocab_size)
-        texts = task.texts("train")
-        start_word_vectors(model, texts, task.vocabulary, cell.seed, task.source.vectors)
-    steps = [phase.steps for phase in network.by_epoch(budget.phases)]
-    skipped = len(steps) - len(network.by_epoch(phases))
-
-    def batches(epoch: int, phase: Phase) -> LengthBatches:
-        first = sum(steps[: skipped + epoch])
-        return steps_of(lambda number: task.batches("train", number), first, phase.steps)
-
-    validation = task.batches("validation")
-    run = network.fit_phases(model, phases, batches, validation, checkpoints, budget.keep)
-    scores = []
+    trainer = trainer_of(cell, schedule, vocab_size=vocab_size)
+    taught = len(whole.epochs()) - len(schedule.epochs())
+    if isinstance(trainer, DistillingTrainer):
+        trainer.lessons = _lessons(cell, task, taught)
+    run, scores = trainer.fit(task, origin.checkpoints(cell)), []
     for weights in run.best:
-        model.load_weights(weights)
-        scores.append(task.scores(model, "test"))
-    seen = budget.batch_size * np.array([sum(steps[: skipped + 1]), *steps[skipped + 1 :]])
-    return _mean_of(scores) | taught | {"history": network.curve(run.history, seen), "data": facts}
+        trainer.model.load_weights(weights)
+        scores.append(task.scores(in_keras(trainer.model), "test"))
+    seen = [budget.batch_size * (phase.steps or 0) for phase, _ in whole.epochs()]
+    history = curve(run.history, [sum(seen[: taught + 1]), *seen[taught + 1 :]])
+    result = _mean_of(scores) | {"history": history, "data": facts}
+    if isinstance(trainer, DistillingTrainer):
+        result["teacher_validation_accuracy"] = trainer.teacher_accuracy
+    return result
 
 
-def _teach(
-    model: keras.Model, cell: Cell, task: TextTask, checkpoints: Path
-) -> tuple[tuple[Phase], dict[str, float]]:
-    """Spend two thirds of the epochs on distillation. Returns the rest, for fine-tuning."""
-    budget, plan = cell.preset.teacher, network.by_epoch(cell.preset.text.phases)
-    left = max(len(plan) // 3, cell.preset.text.keep)
+def _lessons(cell: Cell, task: TextTask, epochs: int) -> Lessons:
+    budget = cell.preset.teacher
 
     def teacher() -> Teacher:
         if budget.preset:
-            with dtype_policy(network.policy_of(cell.preset)):
+            with dtype_policy(policy_of(cell.preset)):
                 return load_teacher(budget.preset)
         tiny = build_text_encoder(len(task.vocabulary), width=8, depth=1, heads=1)
         return Teacher(tiny, lambda texts: [task.vocabulary.encode(t.split()) for t in texts])
 
-    lessons = Lessons(budget.epochs, len(plan) - left, plan[0].steps, budget.learning_rate)
-    accuracy = distil(model, task, teacher, lessons, checkpoints)
-    tuning = replace(plan[-1], epochs=left, learning_rate=FINE_TUNING_RATE)
-    return (tuning,), {"teacher_validation_accuracy": accuracy}
+    steps = cell.preset.text.phases[0].steps
+    return Lessons(teacher, budget.epochs, epochs, steps, budget.learning_rate)
 
 
 def _mean_of(checkpoints: Sequence[Scores]) -> dict[str, Any]:
@@ -93,10 +86,7 @@ def _mean_of(checkpoints: Sequence[Scores]) -> dict[str, Any]:
 def baseline(cell: Cell, origin: Origin) -> dict[str, Any]:
     """Logistic regression on a sentence's length alone, or on its words and pairs of words."""
     task, facts = open_task(cell, origin)
-    if cell.variant.architecture == "length":
-        vectoriser = TfidfVectorizer(analyzer=lambda text: [str(len(text.split()))])
-    else:
-        vectoriser = TfidfVectorizer(token_pattern=r"\S+", ngram_range=(1, 2))
+    vectoriser = TfidfVectorizer(**BASELINE_FEATURES[cell.variant.architecture])
     train = vectoriser.fit_transform(task.texts("train")), task.labels("train")
     validation = vectoriser.transform(task.texts("validation")), task.labels("validation")
     models = [LogisticRegression(C=c, solver="liblinear").fit(*train) for c in PENALTIES]
@@ -105,8 +95,6 @@ def baseline(cell: Cell, origin: Origin) -> dict[str, Any]:
         for model in models
     ]
     best = models[int(np.argmax([row["val_accuracy"] for row in history]))]
-    found = best.predict_proba(vectoriser.transform(task.texts("test")))[:, 1]
-    covers, stego = task.splits["test"]
-    groups = [*covers.documents, *(-1 - document for document in stego.documents)]
-    scores = Scores(task.labels("test"), found, np.array(groups))
+    found = best.predict_proba(vectoriser.transform(task.texts("test")))[:, STEGO]
+    scores = Scores(task.labels("test"), found, task.groups("test"))
     return summarise(scores) | {"history": history, "data": facts}

@@ -8,11 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from keras_steg.data.text_sets import HEADER, make_text_set
+from keras_steg.data.text_sets import HEADER, make_text_set, read_text_set
 from keras_steg.progress import console
 from keras_steg.text.documents import read_documents, read_sentences
 from keras_steg.text.language_model import HEADER_FILE, LanguageModel
-from keras_steg.training.task import Source
 from keras_steg.training.text import TextTask
 from keras_steg.training.text_language_model import train_language_model
 
@@ -48,8 +47,8 @@ def open_task(cell: Cell, origin: Origin) -> tuple[TextTask, dict[str, Any]]:
                     _train_generator(corpus, preset.text_sets.generators[data.source], writer)
             model, sizes = LanguageModel.load(writer), preset.text_sets.sizes
             make_text_set(_documents(corpus), model, folder, data.scheme, int(data.rate), sizes)
-    source = Source(folder, vectors=Path(preset.text.vectors) if preset.text.vectors else None)
-    task = TextTask(cell.variant.architecture, source, cell.seed, preset.text.batch_size)
+    vectors = Path(preset.text.vectors) if preset.text.vectors else None
+    task = TextTask(read_text_set(folder), cell.seed, preset.text.batch_size, vectors=vectors)
     header = json.loads((folder / HEADER).read_bytes())
     facts = {name: header[name] for name in ("sizes", "bits_per_word", "mean_words")}
     facts["language_model"] = json.loads((writer / HEADER_FILE).read_bytes())

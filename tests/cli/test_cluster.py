@@ -6,7 +6,7 @@ import signal
 import sys
 
 import pytest
-from keras_steg.recipes.runner.experiment import experiment_named
+from keras_steg.recipes.experiments import EXPERIMENTS
 from keras_steg.recipes.runner.presets import SMOKE
 
 from keras_steg.detect.scan import Scanner
@@ -81,6 +81,6 @@ def test_cells_outlive_a_worker_and_equal_local_ones(tmp_path, cli, client):
     cli(*command, "--out", tmp_path / "there", "--scheduler", client.scheduler.address)
     cli(*command, "--out", tmp_path / "here")
     assert (tmp_path / "died").exists()
-    for cell in experiment_named("larxnet-table2").cells(SMOKE, ["mdi2", "jpbc"]):
+    for cell in EXPERIMENTS["larxnet-table2"].cells(SMOKE, ["mdi2", "jpbc"]):
         here, there = (json.loads(cell.path(tmp_path / k).read_bytes()) for k in ("here", "there"))
         assert there["result"]["auc"] == here["result"]["auc"]

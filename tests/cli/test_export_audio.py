@@ -7,14 +7,16 @@ import pytest
 from ai_edge_litert.interpreter import Interpreter
 
 import keras_steg
+from keras_steg.architectures.record import ARCHITECTURES
 from keras_steg.containers.source import open_stream
 from keras_steg.features.units import active_units
-from keras_steg.features.views import view_of
 
 
 def units_of(examples, name):
     files = (open_stream(examples / "audio" / f"{kind}.m4a").parse() for kind in ("cover", "stego"))
-    return np.array([view_of(name)(unit) for f in files for _, unit in active_units(f)], "f4")
+    return np.array(
+        [ARCHITECTURES[name].view(unit) for f in files for _, unit in active_units(f)], "f4"
+    )
 
 
 def run(path, batch):

@@ -8,6 +8,7 @@ import pytest
 from keras_steg import scan
 from keras_steg.aac import adts
 from keras_steg.aac.track import padded
+from keras_steg.architectures.record import ARCHITECTURES
 from keras_steg.containers import piece, source
 from keras_steg.containers.encode import Encoding, encode
 from keras_steg.containers.remux import write_stream
@@ -15,7 +16,6 @@ from keras_steg.containers.source import open_stream
 from keras_steg.detect.audio_evidence import gather
 from keras_steg.detect.checks.audio_network import scorer_of
 from keras_steg.detect.folder import ModelFolder
-from keras_steg.features.views import view_of
 
 SECRET = b"meet me by the old bridge at nine"
 
@@ -56,7 +56,9 @@ def test_pieces_give_the_score_of_the_whole(tmp_path, monkeypatch, mux, bare, na
     tag = b"ID3\4\0\0\0\4\0\0" + b"\xff\xf1" * (1 << 15)
     (path := tmp_path / "a.aac").write_bytes(bare * 2 + tag + bare)
     folder = ModelFolder.open("carrier_net")
-    evidence = gather([open_stream(path).parse()], view_of("carrier_net"), folder.runtime.map)
+    evidence = gather(
+        [open_stream(path).parse()], ARCHITECTURES["carrier_net"].view, folder.runtime.map
+    )
     if name != "a.aac":
         path.write_bytes(bare * 3)
         path = mux(tmp_path / "b.m4a", path)

@@ -8,6 +8,7 @@ from ai_edge_litert.tools import flatbuffer_utils
 import keras_steg
 from keras_steg import InputError
 from keras_steg.detect.folder import ModelFolder, shipped
+from keras_steg.features.grid import SCHEMES
 
 
 @pytest.fixture
@@ -49,8 +50,13 @@ def test_a_folder_without_checksums_still_opens(folder, examples):
         ({"architecture": "os.system"}, "no audio architecture"),
         ({"kind": "train"}, "no train architecture"),
         ({"arguments": {"width": {"module": "os", "class_name": "system"}}}, "only numbers"),
-        ({"arguments": {"colour": 1}}, "does not hold carrier_net weights"),
+        (
+            {"arguments": {"colour": 1, "schemes": list(SCHEMES)}},
+            "does not hold carrier_net weights",
+        ),
         ({"assets": ["../config.json"]}, "only files in the folder"),
+        ({"precision": "int4"}, "precision"),
+        ({"rate_ratios": {"hcm": ["x"]}}, "rate_ratios"),
         ({"windows": [0]}, "windows"),
         ({"schemes": []}, "schemes"),
         ({"schemes": ["os"] * 5}, "schemes"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 import pytest
+from keras_steg.recipes.experiments import EXPERIMENTS
 from keras_steg.recipes.provenance import RESULTS
 from keras_steg.recipes.publish import adopt
 from keras_steg.recipes.report import experiment as pages
@@ -13,7 +14,6 @@ from keras_steg.recipes.report.page import write_results_page
 from keras_steg.recipes.report.results import Results, paper, published
 from keras_steg.recipes.report.tables import at_chance, mismatches, tables
 from keras_steg.recipes.runner.cell import Cell
-from keras_steg.recipes.runner.experiment import NAMES, experiment_named
 from keras_steg.recipes.runner.grid import Data
 from keras_steg.recipes.runner.presets import CPU, Phase
 
@@ -40,7 +40,7 @@ def test_a_table_sets_ours_beside_the_paper_and_marks_what_is_missing(tmp_path):
         0.99,
         preset=replace(CPU, audio=replace(CPU.audio, phases=(Phase(1, 1),))),
     )
-    results, experiment = Results(CPU, tmp_path), experiment_named("larxnet-table3")
+    results, experiment = Results(CPU, tmp_path), EXPERIMENTS["larxnet-table3"]
     rows = tables(results, experiment)[0].splitlines()
     assert rows[-4] == (
         "| HCM 0.3 | **85.0** (83.0–86.0, 2 runs) / 95.13 | not run / 88.03 "
@@ -69,7 +69,7 @@ def test_a_damaged_result_is_named(cli, tmp_path):
 
 
 def test_every_cell_that_a_paper_prints_has_its_figure():
-    for experiment in map(experiment_named, NAMES[:-1]):
+    for experiment in list(EXPERIMENTS.values())[:-1]:
         for model in set(experiment.models) - {"length", "ngrams"}:
             assert all(50 < paper(model, data) < 100 for data in experiment.data)
 
@@ -85,7 +85,7 @@ def test_the_figures_are_the_papers(shared):
         line.split("\t")[2:] for line in text.splitlines() if re.match(r"\w*\t[\d.]+\t0\.", line)
     ]
     rows = [[100 * float(value) for value in row] for row in rows if len(row) == 12]
-    data = [one for k in (2, 3) for one in experiment_named(f"bilstm-sdc-table{k}").data]
+    data = [one for k in (2, 3) for one in EXPERIMENTS[f"bilstm-sdc-table{k}"].data]
     models = "ls-cnn", "ts-birnn", "r-bilstm-c", "bilstm-dense", "ms-tl", "bilstm-sdc"
     for one, row in zip(data, rows, strict=True):
         ours = [paper(model, one, what) for model in models for what in ("accuracy", "precision")]
@@ -103,7 +103,7 @@ def test_the_results_page_is_what_the_committed_cells_give(tmp_path, monkeypatch
 
 
 def test_every_committed_cell_has_the_presets_settings():
-    keys = {cell.key for name in NAMES for cell in experiment_named(name).cells(CPU)}
+    keys = {cell.key for name in EXPERIMENTS for cell in EXPERIMENTS[name].cells(CPU)}
     files = (RESULTS / CPU.name).glob("*/*.seed0.*.json")
     assert {f"{path.parent.name}/{path.stem}" for path in files} <= keys
 

@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from keras_steg.recipes.runner import audio_data, network, run, text_data, toy_data
+from keras_steg.recipes.experiments import EXPERIMENTS
+from keras_steg.recipes.runner import audio_data, run, text_data, toy_data, trainers
 from keras_steg.recipes.runner.cell import Cell
-from keras_steg.recipes.runner.experiment import NAMES, experiment_named
 from keras_steg.recipes.runner.grid import Data
 from keras_steg.recipes.runner.presets import CPU, PAPER, SMOKE, AudioBudget, Generator, Phase
 from keras_steg.recipes.runner.sources import Places
 
 from keras_steg.text.documents import read_sentences
+from keras_steg.training.audio import AudioTask
+from keras_steg.training.schedule import Epoch, Schedule
 
 
 @pytest.fixture(scope="module")
@@ -22,18 +24,18 @@ def out(tmp_path_factory):
 
 
 def test_the_list_is_bare_names(cli):
-    assert cli("reproduce", "--list").stdout.splitlines() == list(NAMES)
-    assert len(NAMES) == 8
+    assert cli("reproduce", "--list").stdout.splitlines() == list(EXPERIMENTS)
+    assert len(EXPERIMENTS) == 8
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", EXPERIMENTS)
 def test_a_recipe_fills_its_table(cli, out, name):
     printed = cli("reproduce", name, "--preset", "smoke", "--out", out).stdout
     page = (out / f"{name}.md").read_text()
     assert page.startswith(printed.strip()) and "| not run" not in page
     plots = [line.partition("](")[2][:-1] for line in page.splitlines() if line.startswith("![")]
     assert plots and all((out / plot).read_bytes().startswith(b"\x89PNG") for plot in plots)
-    for cell in experiment_named(name).cells(SMOKE):
+    for cell in EXPERIMENTS[name].cells(SMOKE):
         record = json.loads(cell.path(out).read_bytes())
         low, high = record["result"]["accuracy_interval"]
         assert low <= record["result"]["accuracy"] <= high
@@ -51,7 +53,7 @@ def test_a_finished_cell_is_not_run_again(cli, out):
 
 
 def test_patterns_select_cells_and_a_curriculum_adds_its_earlier_stages():
-    table = experiment_named("larxnet-table3")
+    table = EXPERIMENTS["larxnet-table3"]
     cells = table.cells(CPU, ["spec-*"], ["hcm-0.3", "hcm-1"])
     assert [(c.model, c.data.rate) for c in cells] == [("spec-resnet", r) for r in (1, 0.5, 0.3)]
     assert [c.seed for c in table.cells(PAPER, ["wasdn"], ["hcm-0.3"])] == list(range(10))
@@ -65,7 +67,7 @@ def test_a_cell_is_keyed_by_the_settings_that_bear_on_it():
     longer = replace(CPU, audio=replace(CPU.audio, phases=(Phase(99, 1),)))
     assert replace(audio, preset=longer).key != audio.key
     assert replace(text, preset=longer).key == text.key
-    tables = [{c.key for c in experiment_named(f"larxnet-table{k}").cells(CPU)} for k in (1, 2, 3)]
+    tables = [{c.key for c in EXPERIMENTS[f"larxnet-table{k}"].cells(CPU)} for k in (1, 2, 3)]
     assert audio.key in set.intersection(*tables)
 
 
@@ -73,21 +75,21 @@ def test_a_killed_curriculum_loses_one_epoch_and_ends_the_same(tmp_path, monkeyp
     budget = AudioBudget((Phase(1, 1, 1e-2, 5), Phase(1, 1, 1e-3, 5)), 1, curriculum=True)
     preset = replace(SMOKE, audio=budget, arguments={"spec_resnet": {"widths": (2,), "depth": 1}})
     cells = [Cell(preset, "spec-resnet", Data("hcm", rate)) for rate in (1.0, 0.5)]
-    trained, batches, kill = [], audio_data.Units.batches, [(0.5, 1)]
+    trained, batches, kill = [], AudioTask.batches, [(0.5, 1)]
 
-    def watched(self, split, pairs, epoch=0, *more):
+    def watched(self, split, epoch, *more):
         if split == "train":
-            if (now := (self.cell.data.rate, epoch)) in kill:
+            if (now := (self.pairs[split][0].rate, epoch.number)) in kill:
                 raise KeyboardInterrupt(kill.pop())
             trained.append(now)
-        return batches(self, split, pairs, epoch, *more)
+        return batches(self, split, epoch, *more)
 
     def losses(folder, cells):
         run.run_cells("any", cells, Places(folder, folder).origins(cells), folder)
         history = json.loads(cells[-1].path(folder).read_bytes())["result"]["history"]
         return [(row["loss"], row["val_loss"], row["learning_rate"]) for row in history]
 
-    monkeypatch.setattr(audio_data.Units, "batches", watched)
+    monkeypatch.setattr(AudioTask, "batches", watched)
     with pytest.raises(KeyboardInterrupt):
         losses(tmp_path / "killed", cells)
     resumed = losses(tmp_path / "killed", cells)
@@ -100,11 +102,15 @@ def test_a_killed_curriculum_loses_one_epoch_and_ends_the_same(tmp_path, monkeyp
 
 def test_a_reused_model_starts_afresh():
     cell = Cell(SMOKE, "ts-birnn", Data("vlc", 1, "news"))
-    model = network.compiled(cell, vocab_size=9)
+    schedule = Schedule(SMOKE.text.phases)
+    model = trainers.trainer_of(cell, schedule, vocab_size=9).model
     start = model.get_weights()
     model.set_weights([weight + 1 for weight in start])
     model.optimizer.iterations.assign(5)
-    assert network.compiled(cell, vocab_size=9) is model and int(model.optimizer.iterations) == 0
+    assert (
+        trainers.trainer_of(cell, schedule, vocab_size=9).model is model
+        and int(model.optimizer.iterations) == 0
+    )
     for found, wanted in zip(model.get_weights(), start, strict=True):
         np.testing.assert_array_equal(found, wanted)
 
@@ -114,7 +120,9 @@ def test_no_recording_is_in_two_splits_and_stego_units_differ(out):
     clips = audio_data.prepare_clips(SMOKE, Places(out, out / "work").origins([cell])["recordings"])
     names = [name for split in clips.splits.values() for name in {name for _, name in split}]
     assert len(names) == len(set(names)) == 5
-    (cover, stego), labels = audio_data.Units(cell, clips).batches("train", 1, frames=5)[0]
+    (cover, stego), labels = audio_data.task_of(cell, clips).batches(
+        "train", Epoch(steps=1, crop=5)
+    )[0]
     assert cover.shape == (10, 1024, 1) and list(labels) == [0, 1]
     assert (cover != stego).any() and (abs(cover) == abs(stego)).all()
 

@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 
 from keras_steg import InputError
-from keras_steg.training.fit import compile_model, fit
+from keras_steg.training.fit import fit
 from keras_steg.training.metrics import Scores, share, summarise
+from keras_steg.training.schedule import Phase, Schedule
 
 
 class Points(keras.utils.PyDataset):
@@ -22,9 +23,14 @@ class Points(keras.utils.PyDataset):
 
 def run(folder, batches=Points, validation=None, **kwargs):
     keras.utils.set_random_seed(0)
-    model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(2, "softmax")])
-    compile_model(model, 0.05)
-    return model, fit(model, batches, validation or Points(99), folder, 4, **kwargs)
+    layers = [keras.layers.Dropout(0.1), keras.layers.Dense(2, "softmax")]
+    model, schedule = (
+        keras.Sequential([keras.Input((3,)), *layers]),
+        Schedule([Phase(4, None, 0.05)]),
+    )
+    model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
+    data = (lambda epoch: batches(epoch.number)), validation or Points(99)
+    return model, fit(model, *data, folder, schedule, **kwargs)
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(tmp_path):
@@ -74,3 +80,10 @@ def test_a_run_that_diverges_says_so(tmp_path):
 
     with pytest.raises(InputError, match="diverged in epoch 1"):
         run(tmp_path, spoilt)
+
+
+def test_a_schedule_counts_steps():
+    schedule = Schedule([Phase(2, 30, crop=5), Phase(1, 40)])
+    epochs = [(e.first_step, e.progress, e.crop) for _, e in schedule.epochs()]
+    assert epochs == [(0, 0, 5), (30, 0.3, 5), (60, 0.6, None)]
+    assert schedule.without_crops(25).phases == [Phase(2, 6), Phase(1, 40)]

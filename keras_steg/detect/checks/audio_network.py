@@ -10,27 +10,30 @@ from keras_steg.detect.audio_track import AudioTrack
 from keras_steg.detect.audio_windows import SEGMENT_UNITS, Scorer, locate, segment_sums
 from keras_steg.detect.check import Case, Check, Finding, Outcome
 from keras_steg.detect.folder import HEAD, ModelFolder
+from keras_steg.features.columns import UNITS
 from keras_steg.features.units import UNIT_FRAMES
-from keras_steg.features.views import view_of
-from keras_steg.stego.audio import scheme_named
+from keras_steg.stego.audio import SCHEMES, scheme_named
 
 FEWEST_UNITS = 2
 
 
 @lru_cache(maxsize=4)
 def scorer_of(folder: ModelFolder) -> Scorer:
-    head = folder.run(HEAD) if HEAD in folder.config.get("assets", ()) else None
-    return Scorer(folder.config["windows"], head, bool(folder.config.get("census_scales")))
+    config = folder.config
+    if folder.audio_architecture.head is None:
+        return Scorer(config["windows"])
+    ratios = config.get("rate_ratios", {})
+    return Scorer(config["windows"], folder.run(HEAD), config["schemes"], ratios)
 
 
 def sounding_frames(evidence: np.ndarray) -> int:
     """A file's length, as thresholds count it."""
-    return UNIT_FRAMES * int(np.count_nonzero(evidence[:, 0]))
+    return UNIT_FRAMES * int(np.count_nonzero(evidence[:, UNITS]))
 
 
 def run(case: Case[AudioTrack]) -> Outcome:
     track, folder, rate = case.subject, case.folder, case.false_alarm_rate
-    evidence, starts, survey = track.evidence(view_of(folder.architecture), folder.runtime.map)
+    evidence, starts, survey = track.evidence(folder)
     outcome = Outcome(analysed=survey.intact / survey.expected, notes=tuple(survey.notes()))
     length, needed = sounding_frames(evidence), FEWEST_UNITS * UNIT_FRAMES
     if survey.frames < needed:
@@ -53,11 +56,11 @@ def run(case: Case[AudioTrack]) -> Outcome:
         if scorer.head:
             found = locate(scorer, evidence)
             marked = found.marked
-            if scheme := folder.config["schemes"][found.scheme]:
-                outcome = _with_payload(outcome, track, scheme, found.rate, bounds, marked)
+            if found.scheme:
+                outcome = _with_payload(outcome, track, found.scheme, found.rate, bounds, marked)
         outcome = replace(outcome, findings=(_finding(outcome.scheme, times, marked),))
 
-    active = np.flatnonzero(sums[:, 0])
+    active = np.flatnonzero(sums[:, UNITS])
     segments = (
         {"start": times[k], "end": times[k + 1], "score": round(x, 3), "marked": bool(marked[k])}
         for k, x in zip(active, scorer.scores(sums[active]).tolist(), strict=True)
@@ -81,6 +84,8 @@ def _with_payload(
     marked: np.ndarray,
 ) -> Outcome:
     """Add the scheme, the hidden bytes, and the rate over the whole track's carriers."""
+    if name not in SCHEMES:  # a user's own, whose carriers cannot be counted here
+        return replace(outcome, scheme=name, rate=float(f"{rate * marked.mean():.2g}"))
     scheme, capacities = scheme_named(name), np.zeros(len(marked))
     for start, frames in track.chunks(Survey()):
         for at in range(0, len(frames), UNIT_FRAMES):

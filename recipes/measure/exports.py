@@ -1,6 +1,6 @@
 """The size, latency and accuracy of the shipped models' TFLite exports at each precision.
 
-    python -m keras_steg.recipes.pretrain.export_measure CORPUS WORK
+    python -m keras_steg.recipes.measure.exports CORPUS WORK
 
 CORPUS is `audio_corpus`'s, and WORK/outside holds the other groups' text sets. A sample is one
 unit or one sentence, and is called stego above a probability of 0.5.
@@ -16,20 +16,20 @@ from typing import Any
 import numpy as np
 
 from keras_steg.containers.source import open_stream
-from keras_steg.detect.folder import WEIGHTS, ModelFolder, shipped
+from keras_steg.detect.folder import ModelFolder, shipped
 from keras_steg.detect.runtime import Runtime
 from keras_steg.errors import InputError
 from keras_steg.features.units import active_units
-from keras_steg.features.views import view_of
 from keras_steg.text.vocabulary import Vocabulary
-from keras_steg.training.export import TOLERANCES, export, stego_probabilities
+from keras_steg.training.export import TOLERANCES, export
 from keras_steg.training.metrics import share
+from keras_steg.training.predict import STEGO, probabilities
 
+from ..pretrain.audio_corpus import SEED, read_index
+from ..pretrain.text_pool import outside_sets
 from ..provenance import RESULTS, record
 from .audio_conditions import PAPER_SCHEMES, conditions
-from .audio_corpus import SEED, read_index
-from .audio_evidence import is_first
-from .text_pool import outside_sets
+from .audio_network import is_first
 
 SENTENCES = 500
 DATA = (
@@ -45,7 +45,7 @@ def _pairs(folder: ModelFolder, corpus: Path, work: Path) -> Iterator[list[np.nd
         for pair in zip(*(side[:SENTENCES] for side in sides), strict=True):
             yield [np.array([vocabulary.encode(text.split())]) for text in pair]
         return
-    rng, view = np.random.default_rng(SEED), view_of(folder.architecture)
+    rng, view = np.random.default_rng(SEED), folder.audio_architecture.view
     clips = {c.recording: c for c in read_index(corpus) if c.split == "test" and is_first(c)}
     for k, clip in enumerate(clips.values()):
         if units := list(active_units(open_stream(corpus / clip.file).parse())):
@@ -59,7 +59,7 @@ def measure(name: str, corpus: Path, work: Path) -> dict[str, Any]:
     found: dict[str, Any] = {}
     inputs = [one for pair in _pairs(folder, corpus, work) for one in pair]
     labels, reference = np.arange(len(inputs)) % 2, None
-    for precision in TOLERANCES if (folder.path / WEIGHTS).exists() else ["int8"]:
+    for precision in TOLERANCES if folder.has_weights else ["int8"]:
         with TemporaryDirectory() as directory:
             try:
                 export(name, path := Path(directory, "model.tflite"), "tflite", precision)
@@ -72,7 +72,7 @@ def measure(name: str, corpus: Path, work: Path) -> dict[str, Any]:
             start = time.perf_counter()
             outputs.append(runtime(one))
             seconds.append(time.perf_counter() - start)
-        flagged = stego_probabilities(folder, np.concatenate(outputs)) > 0.5
+        flagged = probabilities(folder, np.concatenate(outputs))[:, STEGO] > 0.5
         reference = flagged if reference is None else reference
         found[precision] = {
             "bytes": size,

@@ -1,6 +1,6 @@
 """How often `scan` calls a damaged cover stego.
 
-python -m keras_steg.recipes.pretrain.audio_damage CORPUS
+python -m keras_steg.recipes.measure.audio_damage CORPUS
 """
 
 import sys
@@ -12,9 +12,9 @@ import numpy as np
 
 from keras_steg.detect.scan import Scanner
 
+from ..pretrain.audio_corpus import DESCRIPTION, SEED, read_index
 from ..provenance import RESULTS, record
-from .audio_corpus import DESCRIPTION, SEED, read_index
-from .audio_evidence import in_unit_test
+from .audio_network import in_unit_test
 
 # How many places of a 160 kB clip are overwritten with random bytes, and their size.
 DAMAGE = {"none": (0, 1), "200 bytes": (200, 1), "1,500 bytes": (1500, 1), "30 sectors": (30, 512)}

@@ -1,30 +1,79 @@
-"""Measure a shipped audio model on the test recordings, with `scan`'s own scoring.
+"""Measure an audio model's network alone on the test recordings, with `scan`'s own scoring.
 
-python -m keras_steg.recipes.pretrain.audio_measure larxnet|carrier_net CORPUS WORK
+python -m keras_steg.recipes.measure.audio_network MODEL WORK/clips
 """
 
 import sys
+import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.metrics import roc_curve
 
+from keras_steg.aac.stream import Frames, Stream
+from keras_steg.containers.source import open_stream
+from keras_steg.detect.audio_evidence import gather, network_of
 from keras_steg.detect.audio_windows import Scorer, locate
 from keras_steg.detect.checks.audio_network import FEWEST_UNITS, scorer_of, sounding_frames
 from keras_steg.detect.folder import ModelFolder
-from keras_steg.features.grid import SCHEMES
+from keras_steg.features.columns import UNITS
 from keras_steg.features.units import UNIT_FRAMES
+from keras_steg.progress import track
 from keras_steg.training.metrics import share
 
+from ..pretrain.audio_corpus import DESCRIPTION, SEED, Clip, read_index
 from ..provenance import RESULTS, record
-from .audio_conditions import CELLS
-from .audio_corpus import DESCRIPTION, SEED, Clip, read_index
-from .audio_evidence import Table, in_unit_test, read_evidence
+from .audio_conditions import CELLS, conditions, song_conditions
 
+SONG_SECONDS = 170
+SOME = [cell for cell in CELLS if cell.endswith((" 0.3", " 1.0"))]
+Table = dict[tuple[str, str], np.ndarray]  # the evidence, by clip file and condition
 Tally = dict[str, dict[str, list[tuple[bool, str]]]]
+
+
+def is_first(clip: Clip) -> bool:
+    """Each recording has one such standard clip, from an encoder drawn at random."""
+    return clip.file.endswith("-0-standard.aac")
+
+
+def _rank(clip: Clip) -> float:
+    """From 0 to 1, for taking a share of the recordings."""
+    return zlib.crc32(clip.recording.encode()) / 2**32
+
+
+def in_unit_test(clip: Clip) -> bool:
+    """The clips on whose units the networks are compared."""
+    return is_first(clip) and _rank(clip) < (0.5 if clip.split == "test" else 0.2)
+
+
+def _versions(clip: Clip, stream: Stream) -> Iterator[tuple[str, Frames]]:
+    rng, chosen = np.random.default_rng([SEED, zlib.crc32(clip.file.encode())]), {}
+    if clip.split == "calibration":
+        chosen = {name: conditions()[name] for name in CELLS}
+    elif clip.role == "long":
+        if len(stream) * 1024 >= SONG_SECONDS * stream.sample_rate:
+            chosen = song_conditions(stream.sample_rate)
+    elif is_first(clip):
+        chosen = conditions()
+    elif clip.role != "standard" and _rank(clip) < 0.5:
+        chosen = {name: conditions()[name] for name in SOME}
+    cover = stream.parse()
+    for name, condition in ({"cover": conditions()["cover"]} | chosen).items():
+        yield name, condition(cover, rng)
+
+
+def evidence_of(folder: ModelFolder, corpus: Path, clips: Iterable[Clip]) -> Table:
+    """Of the test clips, and of the calibration clips that set the units' cut-offs."""
+    table, view = {}, folder.audio_architecture.view
+    for clip in track(clips, "clips"):
+        if clip.split == "test" or (clip.split == "calibration" and in_unit_test(clip)):
+            for name, frames in _versions(clip, open_stream(corpus / clip.file)):
+                if (evidence := gather([frames], view, network_of(folder)))[:, UNITS].any():
+                    table[clip.file, name] = evidence
+    return table
 
 
 def _cases(
@@ -62,9 +111,7 @@ def verdicts(folder: ModelFolder, clips: dict[str, Clip], table: Table) -> dict[
             if found and scorer.head and condition in CELLS and clip.role == "standard":
                 (scheme, rate), finding = condition.split(), locate(scorer, evidence)
                 estimate = finding.rate * finding.marked.mean()
-                named["scheme right"][condition].append(
-                    (SCHEMES[finding.scheme] == scheme, clip.recording)
-                )
+                named["scheme right"][condition].append((finding.scheme == scheme, clip.recording))
                 named["rate within 0.1"][condition].append(
                     (abs(estimate - float(rate)) <= 0.1, clip.recording)
                 )
@@ -81,7 +128,7 @@ def _shares(tally: Tally) -> dict[str, Any]:
 def _units(scorer: Scorer, clips: list[Clip], table: Table, cell: str) -> tuple[np.ndarray, ...]:
     """The labels, scores and recordings of a cell's units."""
     parts = [
-        (label, table[clip.file, how][table[clip.file, how][:, 0] > 0], clip.recording)
+        (label, table[clip.file, how][table[clip.file, how][:, UNITS] > 0], clip.recording)
         for clip in clips
         if (clip.file, cell) in table and (clip.file, "cover") in table
         for label, how in enumerate(("cover", cell))
@@ -107,18 +154,18 @@ def unit_accuracy(scorer: Scorer, clips: dict[str, Clip], table: Table) -> dict[
     return {"cells": cells, "mean_error": 1 - float(np.mean([c["value"] for c in cells.values()]))}
 
 
-def measure(name: str, corpus: Path, work: Path) -> None:
-    folder, table = ModelFolder.open(name), read_evidence(work, name)
-    clips = {clip.file: clip for clip in read_index(corpus)}
+def measure(name: str, corpus: Path) -> None:
+    folder, clips = ModelFolder.open(name), {clip.file: clip for clip in read_index(corpus)}
+    table, name = evidence_of(folder, corpus, clips.values()), folder.config["name"]
     result = {"model": folder.identity, "units": unit_accuracy(scorer_of(folder), clips, table)}
     record(
         RESULTS / "audio" / f"{name}.json",
         result | verdicts(folder, clips, table),
-        command=f"python -m {__spec__.name} {name} CORPUS WORK",
+        command=f"python -m {__spec__.name} {name} WORK/clips",
         data=DESCRIPTION,
         seed=SEED,
     )
 
 
 if __name__ == "__main__":
-    measure(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
+    measure(sys.argv[1], Path(sys.argv[2]))

@@ -1,4 +1,4 @@
-"""The ways of embedding that the shipped audio models are trained and tested on."""
+"""The ways of embedding that the shipped audio models are tested on."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -7,45 +7,21 @@ import numpy as np
 
 from keras_steg.aac import codebooks as cb
 from keras_steg.aac.stream import Frames
-from keras_steg.data.audio_batches import Example
 from keras_steg.features.grid import SCHEMES
 from keras_steg.stego.audio import Scheme, scheme_named
 from keras_steg.stego.carriers import CarrierScheme
-from keras_steg.stego.hcm import Hcm, candidate_pairs, pair_greedily, random_pairing
+from keras_steg.stego.hcm import Hcm, candidate_pairs, pair_greedily
 from keras_steg.stego.min import Min
 from keras_steg.stego.rechoose import rechoose_books
 from keras_steg.stego.sign import Sign
+
+from ..pretrain.audio_mix import pairing
 
 Condition = Callable[[Frames, np.random.Generator], Frames]
 PAPER_SCHEMES = SCHEMES[:3]
 PAPER_RATES = (0.1, 0.2, 0.3, 0.5, 1.0)
 CELLS = [f"{scheme} {rate}" for scheme in PAPER_SCHEMES for rate in PAPER_RATES]
 _ENGLISH = b"Meet me by the old bridge at nine, and bring the papers that we spoke of. "
-
-
-@cache
-def _pairing(seed: int, distance: int) -> Hcm:
-    return Hcm(random_pairing(np.random.default_rng(seed), distance))
-
-
-def training_example(
-    unit: Frames, rng: np.random.Generator, name: str, rate: float, variety: float
-) -> Example:
-    """Embed as our tool does or, with probability `variety`, as another might."""
-    scheme = scheme_named(name)
-    if rng.random() < variety and name == "hcm":
-        scheme = _pairing(int(rng.integers(40)), (2, 2, 4, 99)[rng.integers(4)])
-    elif rng.random() < variety / 2 and name == "sign":
-        scheme = Sign((1, 2, 3, 4, 7, 8191)[rng.integers(6)])
-    stego = unit.with_values(scheme.simulate(unit, rate, rng))
-    if rng.random() < variety / 2:
-        unit, stego = rechoose_books(unit), rechoose_books(stego)
-    return Example(unit, stego, name, rate)
-
-
-def random_rate(rng: np.random.Generator, lowest: float) -> float:
-    """Even in the logarithm from `lowest` up, with a sixth or more at exactly 1."""
-    return min(lowest ** rng.uniform(-0.2, 1), 1.0)
 
 
 def _random_bits(scheme: Scheme, rate: float, frames: Frames, rng: np.random.Generator) -> Frames:
@@ -81,8 +57,8 @@ def conditions() -> dict[str, Condition]:
     pairs = candidate_pairs()
     by_code = pairs[np.argsort(abs(cb.CODE[pairs[:, 1]] - cb.CODE[pairs[:, 2]]), kind="stable")]
     others = {
-        "hcm 0.5, random pairs within distance 2": (_pairing(1000, 2), 0.5),
-        "hcm 0.5, random pairs at any distance": (_pairing(1001, 99), 0.5),
+        "hcm 0.5, random pairs within distance 2": (pairing(1000, 2), 0.5),
+        "hcm 0.5, random pairs at any distance": (pairing(1001, 99), 0.5),
         "hcm 0.5, pairs of neighbouring codes": (Hcm(pair_greedily(by_code)), 0.5),
         "sign 1.0, alpha 1": (Sign(1), 1.0),
         "sign 1.0, alpha 3": (Sign(3), 1.0),

@@ -6,11 +6,17 @@ start as steps between neighbouring small values. Each is the difference of two 
 ReLU units: clip(z, 0, 1) = relu(z) - relu(z - 1).
 """
 
+from typing import Any
+
 import keras
 import numpy as np
 
 from keras_steg.layers.fixed_hpf import FixedHPF
 from keras_steg.models.larxnet import build_larxnet
+from keras_steg.training.audio import AudioTask
+from keras_steg.training.precision import dtype_policy
+from keras_steg.training.schedule import Epoch
+from keras_steg.training.trainer import Trainer
 
 UNITS = 32
 STEPS = [(1, -k) for k in range(-7, 7)] + [(1 / 6, -k) for k in range(-3, 3)]  # slope, offset
@@ -20,7 +26,7 @@ def _body(model: keras.Model) -> list[keras.layers.Layer]:
     return model.layers[model.layers.index(model.get_layer("stem_relu")) + 1 :]
 
 
-def build_saturating(input_shape: tuple[int, ...] = (50, 1024, 1)) -> keras.Model:
+def build_saturating(input_shape: tuple[int | None, ...] = (50, 1024, 1)) -> keras.Model:
     inputs, stem = (
         keras.Input(input_shape),
         keras.layers.Conv2D(UNITS, 3, padding="same", name="stem"),
@@ -55,3 +61,15 @@ def fold(saturating: keras.Model, sample: np.ndarray) -> keras.Model:
             [w if w.shape == t.shape else np.concatenate([w, -w], 2) for w, t in pairs]
         )
     return model
+
+
+class SaturatingTrainer(Trainer[AudioTask]):
+    """Trains a new LARXNet of the paper's size in this form."""
+
+    def build(self, keywords: dict[str, Any]) -> keras.Model:
+        return build_saturating(**keywords)
+
+    def finish(self, task: AudioTask) -> keras.Model:
+        units, _ = task.batches("train", Epoch(steps=1))[0]
+        with dtype_policy("float32"):
+            return fold(self.model, units)

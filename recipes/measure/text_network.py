@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +11,57 @@ import numpy as np
 
 from keras_steg.data.text_sets import HEADER, read_text_set
 from keras_steg.detect import text_scores as verdicts
-from keras_steg.detect.folder import TFLITE, WEIGHTS, ModelFolder
+from keras_steg.detect.folder import TFLITE, ModelFolder
+from keras_steg.detect.runtime import Runtime
 from keras_steg.detect.text import judge
+from keras_steg.detect.text_reading import Reading
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE
-from keras_steg.models.registry import builder
+from keras_steg.models.weights import load_model
 from keras_steg.text.document import Document
+from keras_steg.training.covers import TEXT_SENTENCES
 from keras_steg.training.metrics import share
-from keras_steg.training.text import encode, predict
+from keras_steg.training.predict import in_keras
+from keras_steg.training.text import encode, predict_rows
 
+from ..pretrain.text_covers import genres as held_out
+from ..pretrain.text_pool import outside_sets
 from ..provenance import record
-from .text_covers import LENGTHS, Scored, scored_genres
-from .text_pool import outside_sets
 
+SENTENCES_A_GENRE, SENTENCES_A_DOCUMENT = 3_500, 200
 DOCUMENT = 20
 OWN_DOCUMENTS, OUTSIDE_DOCUMENTS = 10, 100
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The score and the number of words of each distinct sentence of one document."""
+
+    scores: np.ndarray
+    lengths: np.ndarray
+
+    def runs(self, size: int) -> list[float]:
+        return verdicts.run_scores(self.scores, self.lengths, size)
+
+
+def scored_genres(work: Path, split: str, model: Path) -> dict[str, list[Scored]]:
+    """Score the documents that get a verdict, as `scan` would."""
+    (vocabulary, common), runtime = verdicts.word_lists(model), Runtime(model / TFLITE)
+    found = {}
+    for name, texts in held_out(work, split):
+        documents: list[list[list[str]]] = []
+        for text in texts:
+            if sum(map(len, documents)) >= SENTENCES_A_GENRE:
+                break
+            reading = Reading(common)
+            kept = [s.words for s in reading.sentences(Document.of(text)) if s.distinct]
+            if not reading.reason:
+                documents.append(kept[:SENTENCES_A_DOCUMENT])
+        sentences = [words for document in documents for words in document]
+        ends = np.cumsum([len(document) for document in documents])[:-1]
+        scores = np.split(verdicts.sentence_scores(sentences, vocabulary, runtime), ends)
+        lengths = np.split(np.array([len(words) for words in sentences]), ends)
+        found[name] = [Scored(*parts) for parts in zip(scores, lengths, strict=True)]
+    return found
 
 
 def false_alarms(genres: dict[str, list[Scored]], folder: ModelFolder) -> dict[str, Any]:
@@ -41,7 +79,7 @@ def false_alarms(genres: dict[str, list[Scored]], folder: ModelFolder) -> dict[s
     everything = [document for documents in genres.values() for document in documents]
     return {
         "whole_documents": share([hit for hits in whole.values() for hit in hits]),
-        "by_sentences": {size: runs(everything, size) for size in LENGTHS},
+        "by_sentences": {size: runs(everything, size) for size in TEXT_SENTENCES},
         "by_genre": {
             name: {"whole_documents": share(whole[name]), "20_sentences": runs(documents, DOCUMENT)}
             for name, documents in genres.items()
@@ -62,13 +100,16 @@ def own_stego(work: Path) -> Iterator[tuple[str, list[str]]]:
         yield folder.name, read_text_set(folder)["test"][1].texts
 
 
-def agreement(sentences: list[str], folder: ModelFolder, weights: Path) -> dict[str, Any]:
+def agreement(sentences: list[str], folder: ModelFolder) -> dict[str, Any]:
     """How often the TFLite file and float32 Keras agree, on sentences and on documents."""
-    model = builder(folder.architecture)(**folder.config["arguments"])
-    model.load_weights(weights)
     vocabulary, words = verdicts.word_lists(folder.path)[0], [text.split() for text in sentences]
     lengths = np.array([len(sentence) for sentence in words])
-    full = Scored(verdicts.log_odds(predict(model, encode(sentences, vocabulary))), lengths)
+    full = Scored(
+        verdicts.log_odds(
+            predict_rows(in_keras(load_model(folder)), encode(sentences, vocabulary))
+        ),
+        lengths,
+    )
     lite = Scored(verdicts.sentence_scores(words, vocabulary, folder.runtime), lengths)
     stego = [np.greater(s.runs(DOCUMENT), folder.thresholds.at(DOCUMENT)) for s in (full, lite)]
     return {
@@ -82,10 +123,9 @@ def agreement(sentences: list[str], folder: ModelFolder, weights: Path) -> dict[
 @click.command()
 @click.argument("work", type=click.Path(exists=True, path_type=Path))
 @click.argument("model")
-@click.argument("fitted", type=click.Path(exists=True, path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
-def main(work: Path, model: str, fitted: Path, out: Path) -> None:
-    """FITTED holds the Keras weights of MODEL. `WORK/left_out/*.txt` are further generators."""
+def main(work: Path, model: str, out: Path) -> None:
+    """`WORK/left_out/*.txt` are further generators."""
     folder, outside = ModelFolder.open(model), outside_sets(work)
     own = {name: flagged(texts, OWN_DOCUMENTS, folder) for name, texts in own_stego(work)}
     kinds = sorted({name.split("-", 1)[1] for name in own})
@@ -110,10 +150,9 @@ def main(work: Path, model: str, fitted: Path, out: Path) -> None:
         },
     }
     mixed = [text for sides in outside.values() for side in sides for text in side[:300]]
-    result["tflite"] = agreement(mixed, folder, fitted / WEIGHTS)
-    command = (
-        f"python -m keras_steg.recipes.pretrain.text_measure WORK {folder.architecture} FITTED OUT"
-    )
+    if folder.has_weights:
+        result["tflite"] = agreement(mixed, folder)
+    command = f"python -m {__spec__.name} WORK {folder.config['name']} OUT"
     data = "test documents of text_covers.py; test splits of the sets; SeSy and DAIRstega"
     record(out, result, command=command, data=data, seed=0)
 
@@ -124,7 +163,7 @@ def main(work: Path, model: str, fitted: Path, out: Path) -> None:
     record(
         out.with_name("generators.json"),
         {"language_models": models, "sets": sets},
-        command="keras-steg train-lm, then keras-steg dataset text, with the settings below",
+        command="python -m keras_steg.recipes.pretrain text_encoder WORK OUT",
         data="MS COCO, Sentiment140, IMDB, One Billion Word, and text_corpora.py's prose",
         seed=0,
     )

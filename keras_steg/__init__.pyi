@@ -1,0 +1,32 @@
+from . import layers as layers
+from .containers.qmdct import read_qmdct as read_qmdct
+from .data.audio_set import make_audio_set as make_audio_set
+from .detect.preprocess import TextPreprocessor as TextPreprocessor
+from .detect.preprocess import load_preprocessor as load_preprocessor
+from .detect.result import ScanResult as ScanResult
+from .detect.scan import Scanner as Scanner
+from .detect.scan import scan as scan
+from .errors import InputError as InputError
+from .errors import UnsupportedError as UnsupportedError
+from .models.bilstm_dense import build_bilstm_dense as build_bilstm_dense
+from .models.bilstm_sdc import build_bilstm_sdc as build_bilstm_sdc
+from .models.carrier_net import build_carrier_net as build_carrier_net
+from .models.jpbc import build_jpbc as build_jpbc
+from .models.larxnet import build_larxnet as build_larxnet
+from .models.ls_cnn import build_ls_cnn as build_ls_cnn
+from .models.mdi2 import build_mdi2 as build_mdi2
+from .models.ms_tl import build_ms_tl as build_ms_tl
+from .models.r_bilstm_c import build_r_bilstm_c as build_r_bilstm_c
+from .models.spec_resnet import build_spec_resnet as build_spec_resnet
+from .models.text_encoder import build_text_encoder as build_text_encoder
+from .models.ts_birnn import build_ts_birnn as build_ts_birnn
+from .models.wasdn import build_wasdn as build_wasdn
+from .models.weights import load_pretrained as load_pretrained
+from .stego.carriers import CarrierScheme as CarrierScheme
+from .training.calibrate import calibrate as calibrate
+from .training.evaluate import evaluate as evaluate
+from .training.export import export as export
+from .training.own_model import save_model as save_model
+from .training.train import train as train
+
+__version__: str

@@ -1,0 +1,13 @@
+from .audio_rivals import JPBC as JPBC
+from .audio_rivals import MDI2 as MDI2
+from .audio_rivals import SPEC_RESNET as SPEC_RESNET
+from .audio_rivals import WASDN as WASDN
+from .bilstm_sdc import BILSTM_SDC as BILSTM_SDC
+from .carrier_net import CARRIER_NET as CARRIER_NET
+from .larxnet import LARXNET as LARXNET
+from .text_encoder import TEXT_ENCODER as TEXT_ENCODER
+from .text_rivals import BILSTM_DENSE as BILSTM_DENSE
+from .text_rivals import LS_CNN as LS_CNN
+from .text_rivals import MS_TL as MS_TL
+from .text_rivals import R_BILSTM_C as R_BILSTM_C
+from .text_rivals import TS_BIRNN as TS_BIRNN
