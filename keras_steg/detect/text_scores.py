@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from keras_steg.detect.text_reading import (
     Sentence,
 )
 from keras_steg.text import prose
-from keras_steg.text.document import Document
+from keras_steg.text.document import Document, Memo
 from keras_steg.text.vocabulary import Vocabulary
 
 COMMON_WORDS_FILE = "common_words.txt"
@@ -45,8 +45,9 @@ def scored(
     while some := list(islice(sentences, _SENTENCES_AT_ONCE)):
         if len(some) < _SENTENCES_AT_ONCE and reading.reason:
             return
-        scores = sentence_scores([s.words for s in some], vocabulary, folder.runtime)
-        yield from zip(some, scores.tolist(), strict=True)
+        score = partial(sentence_scores, vocabulary=vocabulary, runtime=folder.runtime)
+        scores = (document.memo or Memo()).scores([s.words for s in some], score)
+        yield from zip(some, scores, strict=True)
 
 
 @lru_cache(maxsize=4)

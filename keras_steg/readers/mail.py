@@ -1,6 +1,7 @@
 """One mail: its bodies, its attachments, and the mails inside it."""
 
 import mimetypes
+import re
 from collections.abc import Iterator
 from email.errors import HeaderParseError
 from email.header import decode_header, make_header
@@ -31,6 +32,7 @@ _CARDS = {"text/calendar": "a calendar entry", "text/vcard": "a card", "text/x-v
 # Longer text before or after the parts is more than the usual word on MIME.
 _PREAMBLE_CHARACTERS = 400
 _BODY_NAMES = {"text/plain": "body", "text/html": "body (HTML)"}
+_ENCODING = "Content-Transfer-Encoding"
 _HEADER_CHARACTERS = 200
 
 
@@ -129,6 +131,9 @@ def _entities(entity: Message) -> Iterator[Message]:
 
 
 def _payload(entity: Message) -> bytes:
+    # The library leaves the content undecoded if anything follows the encoding's name.
+    if named := re.match(r"\W*([\w-]+)", str(entity.get(_ENCODING, ""))):
+        entity.replace_header(_ENCODING, named[1])
     data = cast(bytes | None, entity.get_payload(decode=True)) or b""
     if any(type(defect).__name__ == "InvalidBase64LengthDefect" for defect in entity.defects):
         # The library hands back the undecoded text. It was cut one character into a group.
@@ -191,11 +196,11 @@ def _attachment(entity: Message, name: str, workspace: Workspace) -> Part:
         raise WrongKindError(f"is not AAC or prose, but {_CARDS[kind]}")
     if entity.is_multipart():  # the parser has opened a mail inside this one
         inner = cast(list[Message], entity.get_payload())[0]
-        if str(entity.get("Content-Transfer-Encoding")).strip().lower() != "base64":
+        if str(entity.get(_ENCODING)).strip().lower() != "base64":
             part = part_of(inner, workspace)
             part.notes += tuple(filter(None, [described(inner)]))
             return part
-        inner["Content-Transfer-Encoding"] = "base64"  # it took the encoded mail for a body
+        inner[_ENCODING] = "base64"  # it took the encoded mail for a body
         return read_member(name, workspace.store("mail.eml", [_payload(inner)]), workspace)
     data = _payload(entity)
     if entity.get_content_charset() and kind.startswith("text/") and is_text(data[:HEAD_BYTES]):

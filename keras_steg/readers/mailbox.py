@@ -49,17 +49,19 @@ def read(path: Path, workspace: Workspace) -> Part:
     others = [one for mails in short.values() if len(mails) < POOL_MAILS for one in mails]
     if len(others) > 1:
         pools["the short messages, together"] = sorted(others, key=lambda pair: pair[0])
-    box.pools = [_pool(name, mails) for name, mails in pools.items()]
+    box.pools = [_pool(name, mails, workspace) for name, mails in pools.items()]
     return box
 
 
-def _pool(name: str, mails: list[tuple[int, Part]]) -> Part:
+def _pool(name: str, mails: list[tuple[int, Part]], workspace: Workspace) -> Part:
     def blocks() -> Iterator[Block]:
         for number, body in mails:
             if isinstance(body.content, Document):
                 yield from (Block(one.text, number, is_item=True) for one in body.content.blocks())
 
-    pool = Part(name, Document(blocks, "message"), sum(body.size for _, body in mails))
+    pool = Part(
+        name, Document(blocks, "message", workspace.memo), sum(body.size for _, body in mails)
+    )
     for _, body in mails:
         body.size = 0
     return pool

@@ -20,7 +20,8 @@ def read(path: Path, workspace: Workspace) -> Part:
             yield Block(text, line)
             line += text.count("\n") + text.count("\r") - text.count("\r\n")
 
-    return with_stray_bytes(Part(content=Document(blocks), size=file.size), file)
+    document = Document(blocks, memo=workspace.memo)
+    return with_stray_bytes(Part(content=document, size=file.size), file)
 
 
 def with_stray_bytes(part: Part, file: TextFile) -> Part:

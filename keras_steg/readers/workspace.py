@@ -12,7 +12,7 @@ from threading import Lock
 from typing import IO
 
 from keras_steg.readers.part import LimitError, Part
-from keras_steg.text.document import Block, Document
+from keras_steg.text.document import Block, Document, Memo
 
 MAX_DEPTH = 16
 # A file may unpack to FREE_BYTES, or else to MAX_RATIO times its size, but never past MAX_BYTES.
@@ -47,7 +47,7 @@ class Workspace(ExitStack):
     ) -> None:
         super().__init__()
         self.column, self.author_column = column, author_column
-        self.depth = 0
+        self.depth, self.memo = 0, Memo()
         self.bytes_left = unpacking_limit(size)
         self._size, self._most_parts = size, min(FREE_PARTS + size // BYTES_A_PART, MAX_PARTS)
         self._parts = self._files = self._spooled = 0
@@ -104,7 +104,7 @@ class Workspace(ExitStack):
                     text = self._spool.read(size)
                 yield Block(text.decode("utf-8", "surrogatepass"), line, is_item)
 
-        return Document(blocks, unit)
+        return Document(blocks, unit, self.memo)
 
     def text_part(self, blocks: Iterable[Block], unit: str, name: str = "") -> Part:
         places, size = array("q"), 0

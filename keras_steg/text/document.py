@@ -1,7 +1,7 @@
 """What the text checks read: one author's text, free of its file's format."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -20,16 +20,39 @@ class Block(NamedTuple):
     is_item: bool = False
 
 
+class Memo:
+    """The scores of the sentences met so far in a file, since mails quote each other."""
+
+    MOST = 100_000
+
+    def __init__(self) -> None:
+        self._known: dict[int, float] = {}
+
+    def scores(
+        self, sentences: Sequence[list[str]], score: Callable[[list[list[str]]], Iterable[float]]
+    ) -> list[float]:
+        """Of each sentence's words. `score` gets those that are new."""
+        if len(known := self._known) > self.MOST:
+            known = self._known = {}
+        keys = [hash(tuple(words)) for words in sentences]
+        new = {key: words for key, words in zip(keys, sentences, strict=True) if key not in known}
+        if new:
+            known.update(zip(new, map(float, score(list(new.values()))), strict=True))
+        return [known[key] for key in keys]
+
+
 @dataclass(frozen=True)
 class Document:
     """Each call of `blocks` reads the text anew, so that a long one is never held whole.
 
     Attributes:
-        unit: What a block's `line` counts: `line`, `row`, `message`, `paragraph` or `page`.
+        unit: What a block's `line` counts: `line`, `record`, `message`, `paragraph` and so on.
+        memo: Shared by the documents of one file, which one model judges.
     """
 
     blocks: Callable[[], Iterable[Block]]
     unit: str = "line"
+    memo: Memo | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, text: str) -> "Document":

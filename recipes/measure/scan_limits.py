@@ -1,6 +1,7 @@
 """Time and memory of `scan` on hostile files, on large mailboxes, and at start-up.
 
-Run it on a quiet machine. BASELINE is the `keras-steg` of an earlier release, to compare start-up.
+Run it on a quiet machine. CORPUS has a sentence a line, and enough of them that mails seldom share
+one. BASELINE is the `keras-steg` of an earlier release, to compare start-up.
 """
 
 import gzip
@@ -23,7 +24,7 @@ from typing import Any
 
 import click
 
-from keras_steg.text.sentences import split_sentences
+from keras_steg.text.documents import read_documents
 
 from ..provenance import RESULTS, record
 
@@ -121,13 +122,16 @@ def start_up(programs: dict[str, list[str]], audio: Path) -> dict[str, Any]:
 
 @click.command()
 @click.argument("examples", type=click.Path(exists=True, path_type=Path))
+@click.argument("corpus", type=click.Path(exists=True, path_type=Path))
 @click.option("--baseline", help="The command of an earlier release.")
 @click.option("--megabytes", multiple=True, type=int, default=(10, 100), help="Mailbox sizes.")
 @click.option("--out", type=click.Path(path_type=Path), default=RESULTS / "scan_limits.json")
-def main(examples: Path, baseline: str | None, megabytes: tuple[int, ...], out: Path) -> None:
+def main(
+    examples: Path, corpus: Path, baseline: str | None, megabytes: tuple[int, ...], out: Path
+) -> None:
     programs = {"now": SCAN} | ({"baseline": shlex.split(baseline)} if baseline else {})
     figures: dict[str, Any] = {"start_up": start_up(programs, examples / "audio" / "cover.m4a")}
-    sentences = split_sentences((examples / "text" / "cover.txt").read_text(encoding="utf-8"))
+    sentences = read_documents(corpus)
     with TemporaryDirectory() as scratch:
         for name, content in HOSTILE.items():
             (path := Path(scratch, name)).write_bytes(content())
@@ -136,9 +140,15 @@ def main(examples: Path, baseline: str | None, megabytes: tuple[int, ...], out: 
             write_mailbox(path := Path(scratch, "inbox.mbox"), size, sentences)
             figures.setdefault("mailbox", {})[f"{size} MB"] = run(SCAN, path)
     click.echo(json.dumps(figures, indent=1))
-    command = "python -m keras_steg.recipes.measure.scan_limits examples"
+    command = "python -m keras_steg.recipes.measure.scan_limits examples CORPUS"
     command += " --baseline BASELINE" if baseline else ""
-    record(out, figures, command=command, data="made by the script from examples/", seed=SEED)
+    record(
+        out,
+        figures,
+        command=command,
+        data=f"made by the script; mails from {corpus.name}",
+        seed=SEED,
+    )
 
 
 if __name__ == "__main__":

@@ -234,3 +234,23 @@ def test_what_cannot_be_read_is_named(read, make):
     ]:
         (error,) = read("file.txt", content).values()
         assert isinstance(error, kind) and cause in error.cause
+
+
+@pytest.mark.parametrize("label", [b"base64 ", b"BASE64 (a comment)", b'"base64"'])
+def test_a_sloppy_encoding_header_is_understood(read, make, label):
+    content = make.mail(LONG, cte="base64").replace(b"base64", label)
+    assert read("a.eml", content) == {"": [f"{LONG}\n"]}
+
+
+def test_a_files_sentences_are_scored_once(saved, make):
+    asked = []
+
+    def score(sentences):
+        asked.extend(sentences)
+        return map(len, sentences)
+
+    with opened(saved("a.mbox", make.mailbox([make.mail("a"), make.mail("b")]))) as file:
+        first, second = (part.content.memo for part in file.parts)
+    assert first.scores([["a"], ["b", "c"], ["a"]], score) == [1, 2, 1]
+    assert second.scores([["b", "c"], ["d"]], score) == [2, 1]
+    assert asked == [["a"], ["b", "c"], ["d"]]
