@@ -1,5 +1,6 @@
 from . import layers as layers
 from .containers.qmdct import read_qmdct as read_qmdct
+from .containers.qmdct import write_qmdct as write_qmdct
 from .data.audio_set import make_audio_set as make_audio_set
 from .detect.preprocess import TextPreprocessor as TextPreprocessor
 from .detect.preprocess import load_preprocessor as load_preprocessor

@@ -2,9 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -46,7 +46,7 @@ def connect(address: str | None) -> Iterator[Cluster | None]:
 
 def ordered_futures(
     function: Callable[[Item], Result], items: Iterable[Item], cluster: Cluster | None = None
-) -> Iterator[tuple[Item, Future[Result]]]:
+) -> Generator[tuple[Item, Future[Result]], None, None]:
     """Each item with its coming result. It reads only a few ahead, so memory stays bounded."""
     pending: deque[tuple[Item, Future[Result]]] = deque()
     with nullcontext(cluster.executor) if cluster else ThreadPoolExecutor(CORES) as pool:
@@ -66,4 +66,8 @@ def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], cluster: Cluster | None = None
 ) -> Iterator[Result]:
     """`map` on every core, or on the cluster."""
-    return (future.result() for _, future in ordered_futures(function, items, cluster))
+    # Left to the garbage collector after an error, the pool could be joined from a thread that is
+    # just starting, which never ends.
+    with closing(ordered_futures(function, items, cluster)) as futures:
+        for _, future in futures:
+            yield future.result()

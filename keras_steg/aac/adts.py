@@ -4,12 +4,31 @@ import numpy as np
 
 from keras_steg.aac import syntax as s
 from keras_steg.aac.bits import PADDING, read
+from keras_steg.aac.config import Config
 from keras_steg.jit import kernel
 
 HEADER = 7
 LONGEST_FRAME = 8191
 # The columns of a frame table. The first three are a parser's span.
 START, END, RATE, HEAD, PROFILE, BLOCKS = range(6)
+
+
+def framed(block: bytes, config: Config) -> bytes:
+    """A raw data block behind a header without a checksum. A layout that ADTS lacks becomes 0."""
+    channels = config.channels if config.channels < 8 else 0
+    fixed = 0xFFF1 << 14 | config.profile - 1 << 12 | config.rate << 8 | channels << 4
+    length, variable_rate = min(HEADER + len(block), LONGEST_FRAME), 0x7FF
+    return (fixed << 26 | length << 13 | variable_rate << 2).to_bytes(HEADER) + block
+
+
+def channel_configuration(frame: bytes) -> int:
+    return int.from_bytes(frame[2:4]) >> 6 & 7
+
+
+def config_of(frame: bytes) -> bytes:
+    """The `AudioSpecificConfig` that a header stands for."""
+    profile, rate = (frame[2] >> 6) + 1, frame[2] >> 2 & 15
+    return (profile << 11 | rate << 7 | channel_configuration(frame) << 3).to_bytes(2)
 
 
 @kernel
@@ -43,7 +62,7 @@ def mend_header(data: np.ndarray, head: int, end: int, scratch: s.Scratch) -> No
     crc = _checksum(0xFFFF, data, 8 * head, 8 * (head + HEADER), 8 * HEADER)
     second = -1  # a pair's second channel is traced before the pair, and is checked after it
     for k in range(scratch.state[s.TRACED]):
-        kind, start, stop, count = scratch.trace[k, :4]
+        kind, start, stop, _, count = scratch.trace[k]
         if kind == s.CHECKED and count == 128:
             second = start
         elif kind == s.CHECKED:

@@ -14,7 +14,7 @@ from keras_steg.jit import kernel
 
 
 @kernel
-def _is_short(scratch: Scratch) -> int:
+def is_short(scratch: Scratch) -> int:
     return int(scratch.state[s.WINDOW] == s.EIGHT_SHORT)
 
 
@@ -24,7 +24,7 @@ def ics_info(data: np.ndarray, position: int, scratch: Scratch, channels: int) -
     state, sizes = scratch.state, scratch.group_sizes
     state[s.WINDOW] = read(data, position + 1, 2)
     state[s.WINDOW_SHAPE] = read(data, position + 3, 1)
-    short = _is_short(scratch)
+    short = is_short(scratch)
     bands = state[s.BANDS] = read(data, position + 4, 4 if short else 6)
     if bands > s.BAND_COUNT[short, state[s.RATE]]:
         return s.BAD_WINDOW
@@ -50,8 +50,8 @@ def ics_info(data: np.ndarray, position: int, scratch: Scratch, channels: int) -
 
 
 @kernel
-def _section_data(data: np.ndarray, position: int, end: int, scratch: Scratch) -> int:
-    bits = 3 if _is_short(scratch) else 5
+def section_data(data: np.ndarray, position: int, end: int, scratch: Scratch) -> int:
+    bits = 3 if is_short(scratch) else 5
     bands, more = scratch.state[s.BANDS], (1 << bits) - 1
     for group in range(scratch.state[s.GROUPS]):
         band = 0
@@ -95,7 +95,7 @@ def _scale_factor_data(data: np.ndarray, position: int, gain: int, scratch: Scra
 @kernel
 def _pulse_data(data: np.ndarray, position: int, scratch: Scratch, side: np.ndarray) -> int:
     count, band = read(data, position, 2) + 1, read(data, position + 2, 6)
-    if _is_short(scratch) or band >= s.BAND_COUNT[0, scratch.state[s.RATE]]:
+    if is_short(scratch) or band >= s.BAND_COUNT[0, scratch.state[s.RATE]]:
         return s.BAD_PULSE
     at = s.BAND_OFFSETS[0, scratch.state[s.RATE], band]
     for k in range(count):
@@ -125,7 +125,7 @@ def _tns_data(data: np.ndarray, position: int, short: int) -> int:
 @kernel
 def _spectral_data(data: np.ndarray, position: int, scratch: Scratch, values: np.ndarray) -> int:
     """A group's coefficients come band by band, and within a band window by window."""
-    short, bands, channel = _is_short(scratch), scratch.state[s.BANDS], scratch.state[s.CHANNEL]
+    short, bands = is_short(scratch), scratch.state[s.BANDS]
     offsets, base = s.BAND_OFFSETS[short, scratch.state[s.RATE]], 0
     for group in range(scratch.state[s.GROUPS]):
         windows, band = scratch.group_sizes[group], 0
@@ -134,15 +134,15 @@ def _spectral_data(data: np.ndarray, position: int, scratch: Scratch, values: np
             while windows == 1 and stop < bands and scratch.books[group, stop] == book:
                 stop += 1
             for window in range(windows if 0 < book <= cb.ESCAPE_BOOK else 0):
-                first, count = base + 128 * window + offsets[band], offsets[stop] - offsets[band]
-                after = read_run(data, position, book, values, first, first + count)
-                if after < 0:
-                    return after
-                if channel >= 0:
-                    trace(scratch, (s.RUN, position, after, channel, book, first, count))
-                position = after
+                first, count = (
+                    base + s.SHORT_WINDOW * window + offsets[band],
+                    offsets[stop] - offsets[band],
+                )
+                position = read_run(data, position, book, values, first, first + count)
+                if position < 0:
+                    return position
             band = stop
-        base += 128 * windows
+        base += s.SHORT_WINDOW * windows
     return position
 
 
@@ -157,17 +157,24 @@ def individual_channel_stream(
     side: np.ndarray,
 ) -> int:
     """Fill a channel's zeroed `values` and `side`."""
-    gain = read(data, position, 8)
-    position = ics_info(data, position + 8, scratch, own_window) if own_window else position + 8
-    if position >= 0:
-        position = _section_data(data, position, end, scratch)
-    if position >= 0:
-        position = _scale_factor_data(data, position, gain, scratch)
-    if position >= 0:
-        has_pulses = read(data, position, 1)
-        position = _pulse_data(data, position + 1, scratch, side) if has_pulses else position + 1
+    gain, start = read(data, position, 8), position + 8
+    position = ics_info(data, start, scratch, own_window) if own_window else start
     if position < 0:
         return position
+    if own_window:
+        trace(scratch, (s.WINDOW_INFO, start, position, 1))
+    start, position = position, section_data(data, position, end, scratch)
+    if position >= 0:
+        position = _scale_factor_data(data, position, gain, scratch)
+    if position < 0:
+        return position
+    trace(scratch, (s.SECTIONS, start, position, 0))
+    start = position = position + 1
+    if read(data, start - 1, 1):
+        position = _pulse_data(data, start, scratch, side)
+        if position < 0:
+            return position
+        trace(scratch, (s.PULSES, start, position, 0))
     side[s.SEQUENCE], side[s.SHAPE] = scratch.state[s.WINDOW], scratch.state[s.WINDOW_SHAPE]
     side[s.RATE_INDEX], side[s.CODED_BANDS] = scratch.state[s.RATE], scratch.state[s.BANDS]
     window = 0
@@ -175,16 +182,18 @@ def individual_channel_stream(
         side[s.GROUP_STARTS] |= 1 << window
         window += size
     side[s.TNS] = read(data, position, 1)
-    position = _tns_data(data, position + 1, _is_short(scratch)) if side[s.TNS] else position + 1
+    position = _tns_data(data, position + 1, is_short(scratch)) if side[s.TNS] else position + 1
     if read(data, position, 1):  # gain control, which only the SSR profile has
         return s.BAD_TOOL
-    return _spectral_data(data, position + 1, scratch, values)
+    after = _spectral_data(data, position + 1, scratch, values)
+    trace(scratch, (s.SPECTRUM, position + 1, after, 0))
+    return after
 
 
 @kernel
 def spread_bands(scratch: Scratch, bands: np.ndarray) -> None:
     """Copy the last channel's band information to each quadruple that it covers."""
-    offsets, base = s.BAND_OFFSETS[_is_short(scratch), scratch.state[s.RATE]], 0
+    offsets, base = s.BAND_OFFSETS[is_short(scratch), scratch.state[s.RATE]], 0
     for group in range(scratch.state[s.GROUPS]):
         for _ in range(scratch.group_sizes[group]):
             for band in range(scratch.state[s.BANDS]):

@@ -41,6 +41,10 @@ TUPLE = np.array(
 SIGN_BITS = np.count_nonzero(TUPLE, axis=1) * HAS_SIGN_BITS[BOOK]
 ESCAPES = (TUPLE == ESCAPE).any(axis=1)
 
+# By the step between two scalefactors, plus `LARGEST_STEP`.
+STEP_CODE, STEP_LENGTH = _split(SCALEFACTOR_CODEWORDS)
+LARGEST_STEP = 60
+
 
 def _signed_tuples() -> np.ndarray:
     """By token and the four bits after its codeword: the values with their signs (1 is minus)."""
@@ -55,7 +59,7 @@ def _decoding_tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     A key is the book, then the codeword padded to `LONGEST` bits. An entry is the length with
     sign bits, the length without them << 8, and the token (or scalefactor index) << 16.
     """
-    codes, lengths = _split(SCALEFACTOR_CODEWORDS)
+    codes, lengths = STEP_CODE, STEP_LENGTH
     books = np.concatenate([BOOK, np.full(len(codes), SCALEFACTOR_BOOK)])
     symbols = np.concatenate([np.arange(TOKENS), np.arange(len(codes))])
     totals = np.concatenate([LENGTH + SIGN_BITS, lengths])

@@ -1,6 +1,7 @@
 """Which kind of AAC a stream is: `AudioSpecificConfig` (ISO/IEC 14496-3, 1.6.2.1)."""
 
 from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,14 @@ OTHER_PROFILES = {
 RATE_BOUNDS = (92017, 75132, 55426, 46009, 37566, 27713, 23004, 18783, 13856, 11502, 9391, 0)
 
 
+class Config(NamedTuple):
+    """A stream's core: its object type, sample rate index and channel configuration."""
+
+    profile: int
+    rate: int
+    channels: int
+
+
 def require_supported(object_type: int) -> None:
     if object_type not in PROFILES:
         name = OTHER_PROFILES.get(object_type, f"with audio object type {object_type}")
@@ -50,12 +59,11 @@ class Bits:
         return Bits((self.take(count) << -count % 8).to_bytes(-(-count // 8)))
 
 
-def read_config(config: bytes) -> tuple[int, int]:
+def read_config(config: bytes) -> Config:
     return specific_config(Bits(config[:16]), to_end=False)
 
 
-def specific_config(bits: Bits, to_end: bool) -> tuple[int, int]:
-    """The object type and the sample rate index of the stream's core."""
+def specific_config(bits: Bits, to_end: bool) -> Config:
     take, start = bits.take, bits.left
 
     def object_type() -> int:
@@ -85,7 +93,7 @@ def specific_config(bits: Bits, to_end: bool) -> tuple[int, int]:
         if not channel_configuration:
             _skip_program_config(bits, start - bits.left)
         take(extended)
-    return profile, rate
+    return Config(profile, rate, channel_configuration)
 
 
 def _skip_program_config(bits: Bits, position: int) -> None:

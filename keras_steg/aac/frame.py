@@ -76,7 +76,9 @@ def _channel_element(
     own_window = 1 - read(data, position + 4, 1) if element == s.CPE else 1
     position += 3 + count
     if not own_window:
-        position = _common_window(data, position, scratch)
+        scratch.state[s.CHANNEL] = report[s.CHANNELS]
+        start, position = position, _common_window(data, position, scratch)
+        trace(scratch, (s.WINDOW_INFO, start, position, 2))
     elif len(bands):
         scratch.mid_side[:] = 0
     for k in range(count):
@@ -123,6 +125,12 @@ def _coupling_channel(data: np.ndarray, position: int, end: int, scratch: Scratc
 
 
 @kernel
+def _spare(position: int, count: int, scratch: Scratch, report: np.ndarray) -> None:
+    report[s.UNPLAYED] += count
+    trace(scratch, (s.SPARE, position, position + 8 * count, 0))
+
+
+@kernel
 def _data_stream(data: np.ndarray, position: int, scratch: Scratch, report: np.ndarray) -> int:
     aligned, count = read(data, position + 4, 1), read(data, position + 5, 8)
     position += 13
@@ -130,8 +138,9 @@ def _data_stream(data: np.ndarray, position: int, scratch: Scratch, report: np.n
         count += read(data, position, 8)
         position += 8
     position = _align(position, scratch) if aligned else position
-    if count > _LONGEST_LABEL or read(data, position, 8) != _BROADCAST_METADATA:
-        report[s.UNPLAYED] += count * (count < 2 or not _is_one_byte(data, position, count))
+    is_metadata = count <= _LONGEST_LABEL and read(data, position, 8) == _BROADCAST_METADATA
+    if not is_metadata and (count < 2 or not _is_one_byte(data, position, count)):
+        _spare(position, count, scratch, report)
     return position + 8 * count
 
 
@@ -148,19 +157,22 @@ def program_config(data: np.ndarray, position: int, scratch: Scratch) -> int:
 
 
 @kernel
-def _fill(data: np.ndarray, position: int, report: np.ndarray) -> int:
-    count = read(data, position, 4)
+def _fill(data: np.ndarray, position: int, scratch: Scratch, report: np.ndarray) -> int:
+    start, count = position - 3, read(data, position, 4)
     position += 4
     if count == 15:
         count += read(data, position, 8) - 1
         position += 8
-    extension = read(data, position, 4) if count else -1
+    extension, end = read(data, position, 4) if count else 0, position + 8 * count
     if extension in (13, 14):
         report[s.HAS_SBR] = 1
-    elif extension not in (11, 12) and not _is_one_byte(data, position + 8, count - 1):
-        is_signed = _is_encoder_name(data, position)
-        report[s.UNPLAYED] += 0 if is_signed and count <= _LONGEST_LABEL else count - 1
-    return position + 8 * count
+    elif extension in (11, 12):  # dynamic range and spatial audio
+        return end
+    elif _is_one_byte(data, position + 8, count - 1):
+        trace(scratch, (s.FILLER, start, end, 0))
+    elif count > _LONGEST_LABEL or not _is_encoder_name(data, position):
+        _spare(position + 8, count - 1, scratch, report)
+    return end
 
 
 @kernel
@@ -184,7 +196,7 @@ def raw_data_block(
                 report[s.UNPLAYED] += data[at] != 0
             return position
         if element == s.FIL:
-            position = _fill(data, start, report)
+            position = _fill(data, start, scratch, report)
             continue
         if element == s.CCE:
             position = _coupling_channel(data, start, end, scratch)
@@ -200,6 +212,16 @@ def raw_data_block(
             return position
         trace(scratch, (s.CHECKED, start, position, 0 if element >= s.DSE else 192))
     return s.OVERRUN
+
+
+@kernel
+def trace_frame(
+    data: np.ndarray, start: int, end: int, scratch: Scratch, spare: tuple[np.ndarray, ...]
+) -> int:
+    """Trace the frame between two bytes into `scratch`. Returns its end bit, or a damage code."""
+    values, bands, side, report = spare
+    report[:] = 0
+    return raw_data_block(data, 8 * start, 8 * end, scratch, values, bands, side, report)
 
 
 @kernel

@@ -28,7 +28,13 @@ def _entry(word: np.uint64, book: int) -> int:
 def read_difference(data: np.ndarray, position: int) -> tuple[int, int]:
     """A scalefactor difference, and the next position."""
     entry = _entry(window(data, position), cb.SCALEFACTOR_BOOK)
-    return (entry >> 16) - 60, position + (entry & 63)
+    return (entry >> 16) - cb.LARGEST_STEP, position + (entry & 63)
+
+
+@kernel
+def write_difference(out: np.ndarray, position: int, difference: int) -> int:
+    index = difference + cb.LARGEST_STEP
+    return write(out, position, cb.STEP_CODE[index], cb.STEP_LENGTH[index])
 
 
 @kernel
@@ -68,6 +74,16 @@ def read_run(
                     values[U(k)] = (values[U(k)] >> 4) * size
                     position += 2 * ones + 5
     return position
+
+
+@kernel
+def run_bits(book: int, values: np.ndarray, start: int, end: int) -> int:
+    """The bits of the codewords and signs of `values[start:end]`, without escape sequences."""
+    bits = 0
+    for at in range(start, end, cb.DIMENSION[book]):
+        token = cb.token_at(values, at, book)
+        bits += cb.LENGTH[token] + cb.SIGN_BITS[token]
+    return bits
 
 
 @kernel

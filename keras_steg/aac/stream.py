@@ -40,12 +40,15 @@ class Frames:
         return len(self.values)
 
     def __getitem__(self, frames: slice | np.ndarray) -> "Frames":
-        arrays = self.values, self.bands, self.side, self.reports
-        return Frames(*(array[frames] for array in arrays))
+        return Frames(*(array[frames] for array in self.arrays))
 
     @classmethod
     def join(cls, *parts: "Frames") -> "Frames":
-        return cls(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
+        return cls(*map(np.concatenate, zip(*(part.arrays for part in parts), strict=True)))
+
+    @property
+    def arrays(self) -> tuple[np.ndarray, ...]:
+        return self.values, self.bands, self.side, self.reports
 
     @property
     def books(self) -> np.ndarray:
@@ -69,6 +72,18 @@ class Frames:
             where = (*at, self.side[*at, s.PULSE_POSITIONS + k])
             values[where] += np.where(values[where] > 0, 1, -1) * amplitudes[*at, k]
         return values
+
+    def with_qmdct(self, qmdct: np.ndarray) -> "Frames":
+        """The frames whose `qmdct()` this is. A pulse that no longer fits its value becomes 0."""
+        values, side = qmdct.astype(np.int16), self.side.copy()
+        for k in reversed(range(4)):
+            at = (*np.nonzero(side[:, :, s.PULSE_AMPLITUDES + k]),)
+            where = at[0], at[1], side[*at, s.PULSE_POSITIONS + k]
+            amplitudes, found = side[*at, s.PULSE_AMPLITUDES + k], values[where]
+            amplitudes[(-amplitudes < found) & (found <= amplitudes)] = 0
+            values[where] -= np.sign(found) * amplitudes
+            side[*at, s.PULSE_AMPLITUDES + k] = amplitudes
+        return replace(self, values=values, side=side)
 
 
 class Stream(Generic[AnyTrack]):
@@ -121,8 +136,7 @@ class Stream(Generic[AnyTrack]):
 
         def work(part: slice) -> None:
             into, scratch = frames[part], s.Scratch.new(self.track.profile)
-            arrays = into.values, into.bands, into.side, into.reports
-            parse_frames(self.track.data, spans[part], scratch, *arrays)
+            parse_frames(self.track.data, spans[part], scratch, *into.arrays)
 
         threads = min(CORES, count // _FRAMES_A_THREAD)
         if threads > 1:

@@ -8,6 +8,7 @@ from keras_steg.aac.standard import LONG_BANDS, PREDICTED_BANDS, SHORT_BANDS
 from keras_steg.jit import kernel
 
 FRAME = 1024
+SHORT_WINDOW = 128
 QUADS = FRAME // 4
 MAX_CHANNELS = 8
 
@@ -52,10 +53,17 @@ PREDICTED = np.array(PREDICTED_BANDS)
 
 # A scratch's `state`: the stream, then the current window, then counters.
 PROFILE, RATE, WINDOW, WINDOW_SHAPE, BANDS, GROUPS, TRACED, CHANNEL, STATE_SIZE = range(9)
-# What a `trace` row describes: (kind, first bit, end bit, then the arguments named here).
-RUN = 0  # codewords of one book: channel, book, first coefficient, count
-ALIGNMENT = 1  # zero bits up to a byte boundary
-CHECKED = 2  # a region under the ADTS checksum: how many of its bits count, 0 for all
+# The columns of a `trace` row. OWNER is a channel.
+KIND, FIRST_BIT, END_BIT, OWNER, COUNT, TRACE_SIZE = range(6)
+# Its kinds:
+WINDOW_INFO = 0  # `ics_info` of COUNT channels, with a pair's mid/side mask
+SECTIONS = 1  # section and scalefactor data
+PULSES = 2
+SPECTRUM = 3
+ALIGNMENT = 4  # zero bits up to a byte boundary
+CHECKED = 5  # a region under the ADTS checksum, of which COUNT bits count; 0 means all
+SPARE = 6  # bytes of a data or fill element that are no padding, label or known metadata
+FILLER = 7  # a whole fill element that only pads the frame
 TRACE_ROWS = 2048
 
 
@@ -76,14 +84,27 @@ class Scratch(NamedTuple):
         state = np.zeros(STATE_SIZE, np.int64)
         state[PROFILE] = profile
         books, scalefactors, mid_side = np.zeros((3, 8, 64), np.uint8)
-        trace = np.zeros((TRACE_ROWS + 1, 7), np.int64)
+        trace = np.zeros((TRACE_ROWS + 1, TRACE_SIZE), np.int64)
         spare = np.zeros(FRAME, np.int16), np.zeros(SIDE_SIZE, np.int16)
         return cls(state, np.zeros(8, np.int64), books, scalefactors, mid_side, trace, *spare)
 
 
+def spare_frame(channels: int) -> tuple[np.ndarray, ...]:
+    """Values, bands, side and report for parsing a frame of which only the trace is wanted."""
+    return (
+        np.zeros((channels, FRAME), np.int16),
+        np.zeros((0, 3, QUADS), np.uint8),
+        np.zeros((channels, SIDE_SIZE), np.int16),
+        np.zeros(REPORT_SIZE, np.int64),
+    )
+
+
 @kernel
-def trace(scratch: Scratch, row: tuple[int, ...]) -> None:
+def trace(scratch: Scratch, what: tuple[int, int, int, int]) -> None:
     """Note where something lies in the frame. Rows past `TRACE_ROWS` mark the frame damaged."""
-    for k in range(len(row)):
-        scratch.trace[min(scratch.state[TRACED], TRACE_ROWS), k] = row[k]
-    scratch.state[TRACED] += 1
+    kind, start, end, count = what
+    if kind > SPECTRUM or scratch.state[CHANNEL] >= 0:  # a coupling channel is only ever copied
+        row = scratch.trace[min(scratch.state[TRACED], TRACE_ROWS)]
+        row[KIND], row[FIRST_BIT], row[END_BIT] = kind, start, end
+        row[OWNER], row[COUNT] = scratch.state[CHANNEL], count
+        scratch.state[TRACED] += 1

@@ -8,9 +8,12 @@ import numpy as np
 from keras_steg.aac import adts
 from keras_steg.aac.bits import PADDING
 from keras_steg.aac.track import padded
+from keras_steg.containers.adts_blocks import one_block_a_frame
 from keras_steg.containers.adts_search import find_frames
+from keras_steg.containers.content import FileBytes
 from keras_steg.containers.piece import MAX_FRAMES, NO_ADTS, Piece, adts_profile, limit_frames
-from keras_steg.containers.unplayed import FileBytes, Gaps, id3_length
+from keras_steg.containers.tags import id3_length
+from keras_steg.containers.unplayed import Gaps
 from keras_steg.errors import InputError, UnsupportedError
 
 _LOOKAHEAD = 4 * adts.LONGEST_FRAME  # what the search for frames may read past a header
@@ -49,7 +52,9 @@ def adts_pieces(content: FileBytes, size: int) -> Iterator[Piece]:
         if held:
             yield held
         spans = at + frames[:, [adts.HEAD, adts.END]]
-        held = Piece(data, frames, profile, unplayed=gaps.before(spans))
+        held = Piece(
+            *one_block_a_frame(data, frames, profile), profile, unplayed=gaps.before(spans)
+        )
     if not held:
         raise InputError(NO_ADTS)
     yield replace(held, unplayed=held.unplayed + gaps.rest())

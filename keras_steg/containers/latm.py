@@ -8,8 +8,8 @@ from itertools import chain
 
 import numpy as np
 
-from keras_steg.aac.config import Bits, specific_config
-from keras_steg.aac.syntax import LC
+from keras_steg.aac import adts
+from keras_steg.aac.config import Bits, Config, specific_config
 from keras_steg.containers.piece import Piece, from_payloads
 from keras_steg.containers.unplayed import Gaps
 from keras_steg.errors import InputError, UnsupportedError
@@ -21,8 +21,7 @@ _AWAITING_CONFIG = 1000  # elements; a recording may start between two configura
 
 @dataclass(frozen=True)
 class _MuxConfig:
-    profile: int
-    rate: int
+    audio: Config
     frames: int
     other_bits: int
 
@@ -40,7 +39,7 @@ def _stream_mux_config(bits: Bits) -> _MuxConfig:
     same_framing, frames, more_streams = bits.take(1), bits.take(6) + 1, bits.take(7)
     if more_streams or not same_framing:
         raise UnsupportedError("LATM of several programmes or layers is not supported")
-    profile, rate = specific_config(bits.part(_value(bits)) if version else bits, not version)
+    audio = specific_config(bits.part(_value(bits)) if version else bits, not version)
     if bits.take(3):
         raise UnsupportedError("LATM frames of fixed length are not supported")
     bits.take(8)  # buffer fullness
@@ -50,7 +49,7 @@ def _stream_mux_config(bits: Bits) -> _MuxConfig:
     while more and not version:
         more, other_bits = bits.take(1), other_bits << 8 | bits.take(8)
     bits.take(8 * bits.take(1))  # checksum
-    return _MuxConfig(profile, rate, frames, other_bits)
+    return _MuxConfig(audio, frames, other_bits)
 
 
 def _payloads(bits: Bits, config: _MuxConfig) -> list[bytes]:
@@ -100,23 +99,26 @@ def _frames(blocks: Iterable[bytes]) -> Iterator[tuple[int, int, list[bytes], _M
         raise failure
 
 
-def latm_pieces(blocks: Iterable[bytes], size: int, gaps: Gaps) -> Iterator[Piece]:
-    """Pieces of about `size` bytes, from consecutive blocks of a LOAS stream."""
-    payloads: list[bytes] = []
-    rates: list[int] = []
+def latm_pieces(blocks: Iterable[bytes], size: int, gaps: Gaps, container: str) -> Iterator[Piece]:
+    """Pieces of about `size` bytes, from consecutive blocks of a LOAS stream.
+
+    Each frame gets an ADTS header, so that it carries its configuration wherever it is written.
+    """
+    frames: list[bytes] = []
+    configs: list[Config] = []
     spans: list[tuple[int, int]] = []
-    total, profile = 0, LC
+    total = 0
 
     def piece(last: bool) -> Piece:
         unplayed = gaps.before(np.reshape(spans, (-1, 2))) + (gaps.rest() if last else ())
-        return from_payloads(payloads, profile, rates, container="latm", unplayed=unplayed)
+        return from_payloads(frames, configs, adts.HEADER, container=container, unplayed=unplayed)
 
     for start, end, found, config in _frames(blocks):
         if total >= size:
             yield piece(last=False)
-            payloads, rates, spans, total = [], [], [], 0
-        payloads += found
-        rates += [config.rate] * len(found)
+            frames, configs, spans, total = [], [], [], 0
+        frames += [adts.framed(block, config.audio) for block in found]
+        configs += [config.audio] * len(found)
         spans.append((start, end))
-        total, profile = total + end - start, config.profile
+        total += end - start
     yield piece(last=True)

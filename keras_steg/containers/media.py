@@ -1,14 +1,23 @@
 """Opening a local media file with PyAV."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from keras_steg.errors import InputError
 
 # Playlists and scripts, which make FFmpeg open further files or addresses, are not among these.
-FORMATS = "aac,aiff,asf,avi,caf,flac,flv,g722,loas,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav"
+FORMATS = (
+    "aac,aiff,amr,asf,avi,caf,dhav,flac,flv,g722,ifv,live_flv,loas,matroska,mov,mp3,mpeg,mpegts,"
+    "mxf,nsv,nut,ogg,rm,w64,wav,wtv"
+)
+_OPTIONS = {
+    "format_whitelist": FORMATS,
+    "protocol_whitelist": "file",
+    "enable_drefs": "0",  # an MP4 may name other files for its samples
+    "advanced_editlist": "0",
+}
 
 
 def odd_tags() -> dict[str, Any]:
@@ -19,18 +28,25 @@ def odd_tags() -> dict[str, Any]:
 
 
 @contextmanager
-def open_media(path: Path) -> Iterator[Any]:
+def open_media(path: Path, form: str | None = None, **options: int) -> Iterator[Any]:
     """Yield a PyAV container that gives every packet, also those that an edit list hides."""
     import av
 
-    options = {"format_whitelist": FORMATS, "protocol_whitelist": "file", "advanced_editlist": "0"}
+    chosen = _OPTIONS | {name: str(value) for name, value in options.items()}
     try:
         with av.open(
-            f"file:{path.absolute()}", container_options=options, **odd_tags()
+            f"file:{path.absolute()}", format=form, container_options=chosen, **odd_tags()
         ) as container:
             yield container
     except av.FFmpegError as error:
         raise InputError(f"cannot be read as audio or video: {error.strerror}", path) from error
+
+
+def packets_of(container: Any, *streams: Any) -> Iterator[Any]:
+    """The packets that hold something."""
+    # After the last packet, PyAV looks for tracks that began midway in its list, and fails.
+    with suppress(IndexError):
+        yield from (packet for packet in container.demux(*streams) if packet.size)
 
 
 def codec_of(stream: Any) -> str:

@@ -6,10 +6,11 @@ original file keeps all of them.
 
 import struct
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from keras_steg.containers.unplayed import FileBytes
+from keras_steg.containers.content import FileBytes
 from keras_steg.errors import InputError
 
 Buffer = bytes | bytearray | FileBytes
@@ -46,6 +47,18 @@ def encrypted_media(data: Buffer) -> set[str]:
     descriptions = find(data, b"moov", b"trak", *SAMPLE_TABLE, b"stsd")
     entries = (box[0] for body, end in descriptions for box in boxes(data, body + 8, end))
     return {ENCRYPTED_ENTRIES[kind] for kind in entries if kind in ENCRYPTED_ENTRIES}
+
+
+def changes_config(data: Buffer) -> bool:
+    """Whether a track has several sample descriptions."""
+    descriptions = find(data, b"moov", b"trak", *SAMPLE_TABLE, b"stsd")
+    return any(int.from_bytes(data[body + 4 : body + 8]) > 1 for body, _ in descriptions)
+
+
+def samples(stream: Any) -> np.ndarray:
+    """Rows of position and size, from FFmpeg's index of a track."""
+    entries = stream.index_entries
+    return np.fromiter(((e.pos, e.size) for e in entries), (np.int64, 2), len(entries))
 
 
 def is_fragmented(data: Buffer) -> bool:

@@ -1,94 +1,92 @@
 """Bytes of an MP4 file that no player reaches."""
 
-import struct
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from keras_steg.containers import mp4
-from keras_steg.containers.unplayed import FileBytes, Unplayed, unexplained
+from keras_steg.containers.content import FileBytes
+from keras_steg.containers.unplayed import Place, Unplayed, unexplained
 
 # Muxers leave their names, and a few bytes of box headers, in these places.
-_FEWEST_FREE, _FEWEST_LOOSE = 256, 32
-# An encoder's delay and padding, which is what edit lists are for, come to a few frames.
-_ORDINARY_HIDDEN_FRAMES = 8
-_MOST_EDITS = 10_000
+FREE = Place("in a free box", fewest=64, may_hold_media=True)
+FOREIGN = Place("in an unknown box", fewest=64, fewest_random=256, may_hold_media=True)
+# Less than this of a dropped audio frame would pass for random.
+LOOSE = Place("of media data that no track holds", 32, 2048, may_be_damage=True)
+TAIL = Place("after the last box")
+_HOLDING_FREE = (b"moov", b"trak", b"udta", b"meta")
+_BOX_NAME = re.compile(rb"[\w \xa9]{4}")
+_TRAILER_SEARCH = 1 << 26
 
 
-def search(
-    container: Any, stream: Any, content: FileBytes, whole_file: bool
-) -> tuple[Unplayed, ...]:
-    """The frames that `stream`'s edit list hides and, for the `whole_file`, bytes of no track."""
-    found = _outside_boxes(content) if whole_file else []
-    if not mp4.is_fragmented(content):
-        found += _hidden_by_edits(content, stream)
-        found += _outside_samples(content, container) if whole_file else []
-    return tuple(found)
-
-
-def _outside_boxes(content: FileBytes) -> list[Unplayed]:
-    found, explained = [], 0
-    for kind, at, body, end in mp4.boxes(content, 0, len(content)):
-        if kind in mp4.TOP_LEVEL:
-            found += unexplained(content, explained, at, "in an unknown box") if at else []
-            explained = end
-        if kind in (b"free", b"skip"):
-            found += unexplained(content, body, end, "in a free box", _FEWEST_FREE)
-    return found + unexplained(content, explained, len(content), "after the last box")
-
-
-def _samples(stream: Any) -> np.ndarray:
-    """Rows of position and size."""
-    entries = stream.index_entries
-    return np.fromiter(((e.pos, e.size) for e in entries), (np.int64, 2), len(entries))
-
-
-def _outside_samples(content: FileBytes, container: Any) -> list[Unplayed]:
-    samples = np.concatenate([_samples(stream) for stream in container.streams])
+def search(container: Any, content: FileBytes) -> list[Unplayed]:
+    """The bytes that belong to no box that players read, or to no track."""
+    samples = np.concatenate([mp4.samples(stream) for stream in container.streams])
     samples = samples[np.argsort(samples[:, 0], kind="stable")]
     starts, ends = samples[:, 0], np.maximum.accumulate(samples.sum(axis=1))
-    found = []
-    for body, end in mp4.find(content, b"mdat"):
-        inside = slice(*np.searchsorted(starts, [body, end]))
-        gaps = np.column_stack([np.append(body, ends[inside]), np.append(starts[inside], end)])
-        for first, last in gaps[gaps[:, 1] - gaps[:, 0] >= _FEWEST_LOOSE].tolist():
-            found += unexplained(content, first, last, "of media data that no track holds")
-    return found
-
-
-def _time_scale(content: FileBytes, header: mp4.Span) -> int:
-    at = header[0] + (20 if content[header[0] : header[0] + 1] == b"\1" else 12)
-    return int.from_bytes(content[at : at + 4])
-
-
-def _hidden_by_edits(content: FileBytes, stream: Any) -> list[Unplayed]:
-    try:
-        track = list(mp4.find(content, b"moov", b"trak"))[stream.index]
-        ((body, end),) = mp4.find(content, b"edts", b"elst", within=track)
-        (movie,), (media,) = (
-            mp4.find(content, b"moov", b"mvhd"),
-            mp4.find(content, b"mdia", b"mdhd", within=track),
+    is_fragmented = mp4.is_fragmented(content)
+    has_video = any(stream.frames > 1 for stream in container.streams.video)
+    found: list[Unplayed] = []
+    for place, body, end in _stretches(content):
+        if place is LOOSE and is_fragmented:  # FFmpeg's index may be incomplete
+            continue
+        # A damaged size can put samples into any of these places.
+        first, last = np.searchsorted(ends, body, "right"), np.searchsorted(starts, end)
+        gaps = np.column_stack(
+            [np.append(body, ends[first:last]), np.append(starts[first:last], end)]
         )
-        scale = _time_scale(content, media) / _time_scale(content, movie)
-        form = struct.Struct(">Qq4x" if content[body : body + 1] == b"\1" else ">Ii4x")
-        edits = form.iter_unpack(content[body + 8 : min(end, body + 8 + _MOST_EDITS * form.size)])
-    except (ValueError, IndexError, ZeroDivisionError, struct.error):
-        return []  # no edit list, or none that a player could follow
-    entries = stream.index_entries
-    times = np.fromiter((entry.timestamp for entry in entries), float, len(entries))
-    times -= times[:1]
-    hidden = np.ones(len(times), bool)
-    for duration, start in edits:
-        if start >= 0:
-            stop = start + duration * scale if duration else np.inf
-            hidden[slice(*np.searchsorted(times, [start, stop]))] = False
-    runs = np.flatnonzero(np.diff(hidden, prepend=False, append=False)).reshape(-1, 2).tolist()
-    return [
-        Unplayed(
-            "in frames that an edit list hides",
-            sum(entries[k].size for k in range(first, last)),
-            entries[first].pos,
-        )
-        for first, last in runs
-        if last - first > _ORDINARY_HIDDEN_FRAMES
-    ]
+        for start, stop in gaps[gaps[:, 1] - gaps[:, 0] >= place.fewest].tolist():
+            here = place
+            if first < last and has_video and _may_be_video(content, start, stop, body, end):
+                here = replace(place, fewest_random=np.inf)
+            found += unexplained(content, start, stop, here)
+    return [one for one in found if one.payload or _is_worth_a_note(one)]
+
+
+def _is_worth_a_note(found: Unplayed) -> bool:
+    return found.place is not FREE or found.size >= 256
+
+
+def _may_be_video(content: FileBytes, start: int, stop: int, body: int, end: int) -> bool:
+    """Video is as even as ciphertext. A dropped frame lies among others, or has a length first."""
+    return (body < start and stop < end) or content[start : start + 1] == b"\0"
+
+
+def _stretches(content: FileBytes) -> Iterator[tuple[Place, int, int]]:
+    explained = 0
+    for kind, at, body, end in mp4.boxes(content, 0, len(content)):
+        is_whole = int.from_bytes(content[at : at + 4]) in (end - at, 1)
+        if kind not in mp4.TOP_LEVEL and not (is_whole and _BOX_NAME.fullmatch(kind)):
+            break
+        explained = end
+        if kind == b"mdat":
+            yield LOOSE, body, end
+        elif kind == b"uuid" or kind not in mp4.TOP_LEVEL:
+            yield FOREIGN, body, end
+        else:
+            yield from _free_boxes(content, kind, body, end, depth=0)
+    yield TAIL, _after_samsung_trailer(content, explained), len(content)
+
+
+def _free_boxes(
+    content: FileBytes, kind: bytes, body: int, end: int, depth: int
+) -> Iterator[tuple[Place, int, int]]:
+    if kind in (b"free", b"skip", b"wide"):
+        yield FREE, body, end
+    elif kind in _HOLDING_FREE and depth < len(_HOLDING_FREE):
+        has_version = kind == b"meta" and content[body : body + 4] == bytes(4)
+        for inner, _, first, last in mp4.boxes(content, body + 4 if has_version else body, end):
+            yield from _free_boxes(content, inner, first, last, depth + 1)
+
+
+def _after_samsung_trailer(content: FileBytes, start: int) -> int:
+    """It ends in a directory of its records: `SEFH`, entries, their length and `SEFT`."""
+    data = content[start : start + _TRAILER_SEARCH]
+    end = data.rfind(b"SEFT")
+    directory = end - 4 - int.from_bytes(data[max(end - 4, 0) : end], "little")
+    if end < 0 or directory < 0 or not data.startswith(b"SEFH", directory):
+        return start
+    return start + end + 4

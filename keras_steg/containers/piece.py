@@ -1,5 +1,6 @@
 """Coded frames, with what their container said of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from keras_steg.aac import adts
-from keras_steg.aac.config import require_supported
+from keras_steg.aac.config import Config, require_supported
 from keras_steg.aac.stream import Stream
+from keras_steg.aac.syntax import LC
 from keras_steg.aac.track import Track, padded
+from keras_steg.containers.adts_blocks import one_block_a_frame
 from keras_steg.containers.adts_search import find_frames
 from keras_steg.containers.unplayed import Unplayed
 from keras_steg.errors import InputError, UnsupportedError
@@ -24,10 +27,12 @@ class Piece(Track):
     """A whole track, or a piece of one, which may have no frames.
 
     Attributes:
-        container: FFmpeg's name for the format, `adts`, or `latm` for that framing in any format.
+        container: FFmpeg's name for the format, or `adts` or `loas` for a bare stream.
         packets: For a container, each packet's position in the file and its size.
-        unplayed: Bytes of the file that are no frame, tag or padding, and frames that are hidden.
-        missing: How many frames the header promises beyond those of the file.
+        unplayed: Bytes of the file that are no frame, tag, padding or structure.
+        missing: How many frames the file lacks, or holds in a form that cannot be read.
+        trimmed: How many frames an edit list hides.
+        remarks: What else a reader of the verdict should know.
     """
 
     container: str = "adts"
@@ -35,6 +40,14 @@ class Piece(Track):
     unplayed: tuple[Unplayed, ...] = ()
     cut_short: bool = False
     missing: int = 0
+    trimmed: int = 0
+    remarks: Sequence[str] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        if not self.trimmed:
+            return list(self.remarks)
+        return [*self.remarks, f"an edit list hides {self.trimmed} frames, which were examined too"]
 
 
 def limit_frames(count: float) -> None:
@@ -46,8 +59,6 @@ def adts_profile(frames: np.ndarray) -> int:
     """The profile that most of the headers state, which must be one that the parser reads."""
     profile = int(np.bincount(frames[:, adts.PROFILE]).argmax())
     require_supported(profile)
-    if np.median(frames[:, adts.BLOCKS]) > 1:
-        raise UnsupportedError("ADTS frames of several raw data blocks are not supported")
     return profile
 
 
@@ -55,15 +66,20 @@ def from_adts(data: np.ndarray, **origin: Any) -> Piece:
     """The track in padded ADTS bytes."""
     if not len(frames := find_frames(data)):
         raise InputError(NO_ADTS)
-    return Piece(data, frames, adts_profile(frames), **origin)
+    profile = adts_profile(frames)
+    return Piece(*one_block_a_frame(data, frames, profile), profile, **origin)
 
 
-def from_payloads(payloads: list[bytes], profile: int, rates: Any, **origin: Any) -> Piece:
-    """The track of bare raw data blocks, with one sample rate index or one for each."""
+def from_payloads(
+    payloads: list[bytes], configs: list[Config], header: int = 0, **origin: Any
+) -> Piece:
+    """The track of raw data blocks, each with its configuration and behind `header` bytes."""
     sizes = np.fromiter(map(len, payloads), np.int64)
-    ends = np.cumsum(sizes)
-    frames = np.column_stack([ends - sizes, ends, np.broadcast_to(rates, ends.shape), ends - sizes])
-    return Piece(padded(*payloads), frames.astype(np.int64), profile, **origin)
+    ends, rates = np.cumsum(sizes), np.fromiter((config.rate for config in configs), np.int64)
+    frames = np.column_stack([ends - sizes + header, ends, rates, ends - sizes])
+    # The parser for Main or LTP reads LC too.
+    profile = next((config.profile for config in set(configs) if config.profile != LC), LC)
+    return Piece(padded(*payloads), frames, profile, **origin)
 
 
 def stream_of(piece: Piece, path: Path | None = None) -> Stream[Piece]:

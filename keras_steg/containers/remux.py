@@ -1,7 +1,8 @@
-"""Saving a rewritten track in a container, with the other tracks and the tags."""
+"""Saving a rewritten track: in the cover's own bytes where that can be, or else by remuxing."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,17 +14,23 @@ from keras_steg.aac.stream import Frames, Stream
 from keras_steg.aac.track import padded
 from keras_steg.aac.writer import rewrite
 from keras_steg.containers import mp4
-from keras_steg.containers.media import aac_streams, open_media
-from keras_steg.containers.piece import Piece, from_adts
-from keras_steg.errors import InputError, UnsupportedError
+from keras_steg.containers.content import FileBytes
+from keras_steg.containers.media import aac_streams, open_media, packets_of
+from keras_steg.containers.mux import copy_with_frames
+from keras_steg.containers.piece import Piece
+from keras_steg.containers.source import late_tracks, read_track
+from keras_steg.errors import InputError, UnsupportedError, naming
 from keras_steg.files import atomic_file, refuse_overwrite
 
 MUXERS = {
     ".aac": "adts",
     ".adts": "adts",
     ".flv": "flv",
+    ".latm": "latm",
+    ".loas": "latm",
     ".m4a": "mp4",
     ".m4b": "mp4",
+    ".m4r": "mp4",
     ".m4v": "mp4",
     ".mka": "matroska",
     ".mkv": "matroska",
@@ -31,6 +38,7 @@ MUXERS = {
     ".mp4": "mp4",
     ".ts": "mpegts",
 }
+_BARE = ("adts", "loas")
 
 
 def muxer_for(out: Path) -> str:
@@ -39,97 +47,114 @@ def muxer_for(out: Path) -> str:
     return MUXERS[out.suffix.lower()]
 
 
-def write_stream(stream: Stream[Piece], frames: Frames, values: np.ndarray, out: Path) -> None:
-    """Write the file that `stream` came from to `out`, with `values` as its coefficients.
+def write_stream(
+    stream: Stream[Piece],
+    frames: Frames,
+    wanted: Frames | np.ndarray,
+    out: Path,
+    numbers: np.ndarray | None = None,
+) -> None:
+    """Write the file that `stream` came from to `out`, with `wanted` in place of its `frames`.
 
-    `out`'s extension picks the container. ADTS holds one track, so it takes the AAC track alone.
+    `wanted` and `numbers` are as for `rewrite`. `out`'s extension picks the container.
     """
-    track, source, muxer = stream.track, stream.path, muxer_for(out)
+    source, muxer = stream.path, muxer_for(out)
     if source is None:
         raise ValueError("the stream did not come from a file")
     refuse_overwrite(out, source)
-    if track.container == "latm":
-        raise UnsupportedError("AAC in LATM framing can be read, but not rewritten", source)
     if muxer == "flv" and stream.channels > 2:
         raise InputError("FLV holds at most two channels; choose another container", out)
-    data, growth = rewrite(stream, frames, values)
+    data, growth = rewrite(stream, frames, wanted, numbers)
+    table, shifts = stream.track.frames.copy(), np.cumsum(growth)
+    table[:, [adts.HEAD, adts.START]] += (shifts - growth)[:, None]
+    table[:, adts.END] += shifts
+    track = replace(stream.track, data=padded(data), frames=table)
     with atomic_file(out) as scratch:
         if track.container == muxer == "adts":
             scratch.write_bytes(data)
-        elif track.container == "adts":
-            _from_adts(data, source, scratch, muxer, out)
+        elif muxer in ("mp4", "mov") and (patched := _patched_mp4(stream.track, track, source)):
+            scratch.write_bytes(patched)
         else:
-            bounds = np.cumsum([0, *track.packets[:, 1]])
-            shifts = np.cumsum([0, *growth])
-            bounds += shifts[np.searchsorted(track.frames[:, adts.END], bounds, "right")]
-            packets = [data[a:b] for a, b in zip(bounds[:-1], bounds[1:], strict=True)]
-            with open_media(source) as container:
-                patched = None
-                if muxer in ("mp4", "mov") and "mp4" in track.container:
-                    index, (positions, sizes) = aac_streams(container)[0].index, track.packets.T
-                    patched = mp4.replace_samples(
-                        source.read_bytes(), index, positions, sizes, packets
-                    )
-                if patched is None:
-                    _remux(container, container, iter(packets), scratch, muxer, out)
-                else:
-                    scratch.write_bytes(patched)
+            _require_movable(track, source)
+            with naming(out):
+                _remux(track, stream.sample_rate, source, scratch, muxer)
+                _require_same_frames(track, scratch, muxer)
 
 
-def _from_adts(data: bytes, source: Path, scratch: Path, muxer: str, out: Path) -> None:
-    """Remux the frames alone, so that FFmpeg's own search for them cannot differ from ours."""
-    frames = from_adts(padded(data)).frames
-    with TemporaryDirectory() as directory:
-        bare = Path(directory, "frames.aac")
-        bare.write_bytes(b"".join(data[a:b] for a, b in frames[:, [adts.HEAD, adts.END]]))
-        with open_media(bare) as container, open_media(source) as tagged:
-            _remux(container, tagged, iter(()), scratch, muxer, out)
+def _slices(track: Piece, first: int) -> list[bytes]:
+    """Each frame from the column `first`, which is with its header or without."""
+    return [track.data[a:b].tobytes() for a, b in track.frames[:, [first, adts.END]].tolist()]
 
 
-@contextmanager
-def _output(scratch: Path, muxer: str, out: Path) -> Iterator[Any]:
-    import av
+def _patched_mp4(old: Piece, new: Piece, source: Path) -> bytes | None:
+    positions, sizes = old.packets.T
+    lengths = old.frames[:, adts.END] - old.frames[:, adts.HEAD]
+    if "mp4" not in old.container or old.remarks or not np.array_equal(sizes, lengths):
+        return None
+    with open_media(source) as container:
+        index = aac_streams(container)[0].index
+    with naming(source):
+        return mp4.replace_samples(
+            source.read_bytes(), index, positions, sizes, _slices(new, adts.HEAD)
+        )
 
-    options = {"write_id3v2": "1"} if muxer == "adts" else {}
-    try:
-        with av.open(f"file:{scratch}", "w", muxer, container_options=options) as container:
-            yield container
-    except (av.FFmpegError, ValueError) as error:
-        cause = error.strerror if isinstance(error, av.FFmpegError) else error
-        raise InputError(f"cannot take the cover's tracks as {muxer}: {cause}", out) from error
+
+def _require_movable(track: Piece, source: Path) -> None:
+    """Refuse a cover of which FFmpeg's muxers would lose something."""
+    if track.trimmed:
+        raise UnsupportedError(
+            f"its edit list hides {track.trimmed} frames, which the output would play; "
+            "only an MP4 without fragments, written as MP4, keeps it",
+            source,
+        )
+    if track.remarks:
+        raise UnsupportedError(f"cannot be rewritten, since {track.remarks[0]}", source)
+    if track.container not in _BARE:
+        with source.open("rb") as file, open_media(source) as container:
+            if late_tracks(source, container, FileBytes(file)) or not aac_streams(container):
+                raise UnsupportedError(
+                    "has a track that starts midway, which would be lost", source
+                )
 
 
-def _remux(
-    source: Any, tagged: Any, payloads: Iterator[bytes], scratch: Path, muxer: str, out: Path
-) -> None:
-    """Copy `source`, taking the AAC packets from `payloads` while they last."""
-    import av
+def _remux(track: Piece, sample_rate: int, source: Path, scratch: Path, muxer: str) -> None:
+    is_bare = track.container in _BARE
+    has_headers = bool(np.all(track.frames[:, adts.HEAD] < track.frames[:, adts.START]))
+    frames = _slices(track, adts.HEAD)
+    with ExitStack() as stack:
 
-    audio = aac_streams(source)[0]
-    # Data tracks (time codes, chapter titles) belong to one format, and muxers write their own.
-    kept = [t for t in source.streams if t.type != "data" or source.format.name == muxer]
-    with _output(scratch, muxer, out) as target:
-        copies = {}
-        for track in [audio] if muxer == "adts" else kept:
-            copy = copies[track.index] = target.add_stream_from_template(track, opaque=True)
-            copy.metadata.update(track.metadata)
-            copy.disposition = track.disposition
-        config = audio.codec_context.extradata
-        if muxer in ("adts", "mpegts") and config and len(config) == 2:
-            # Some encoders set flags that mean nothing here, and that ADTS has no place for.
-            copies[audio.index].codec_context.extradata = bytes([config[0], config[1] & 0xF8])
-        target.metadata.update(tagged.metadata)
-        target.set_chapters(tagged.chapters())
-        for packet in source.demux():
-            if not packet.size or packet.stream.index not in copies:
-                continue
-            stream = copies[packet.stream.index]
-            if packet.stream is audio and (payload := next(payloads, None)) is not None:
-                old, packet = packet, av.Packet(payload)
-                for name in ("time_base", "pts", "dts", "duration", "is_keyframe"):
-                    if getattr(old, name) is not None:
-                        setattr(packet, name, getattr(old, name))
-                for side_data in old.iter_sidedata():
-                    packet.set_sidedata(side_data)
-            packet.stream = stream
-            target.mux(packet)
+        def opened(path: Path) -> Any:
+            return stack.enter_context(open_media(path))
+
+        # FFmpeg reads the frames alone, so that its own search for them cannot differ from ours.
+        alone = Path(stack.enter_context(TemporaryDirectory()), "frames.aac")
+        alone.write_bytes(b"".join(frames if has_headers else []))
+        cover = opened(alone if is_bare else source)
+        template = aac_streams(opened(alone) if has_headers else cover)[0]
+        if has_headers and not template.codec_context.channels:
+            raise InputError("the cover's channel layout cannot be carried over")
+        if has_headers and muxer == "latm":
+            template.codec_context.extradata = adts.config_of(frames[0])
+            frames = _slices(track, adts.START)
+        try:
+            described = opened(source)
+        except InputError:  # a bare stream that starts with damage
+            described = opened(alone)
+        count = len(frames) if is_bare else _count_packets(source)
+        bounds = np.linspace(0, len(frames), count + 1).round().astype(int).tolist()
+        shares = [frames[a:b] for a, b in pairwise(bounds)]
+        copy_with_frames(cover, described, template, shares, sample_rate, scratch, muxer)
+
+
+def _count_packets(source: Path) -> int:
+    with open_media(source) as container:
+        return sum(1 for _ in packets_of(container, aac_streams(container)[0]))
+
+
+def _require_same_frames(track: Piece, written: Path, muxer: str) -> None:
+    """Some containers have one configuration only, and their muxers do not say so."""
+    rates = read_track(written).frames[:, adts.RATE]
+    if len(rates) != len(track.frames):
+        raise InputError(f"as {muxer} it would hold {len(rates)} of {len(track.frames)} frames")
+    if not np.array_equal(rates, track.frames[:, adts.RATE]):
+        raise InputError(f"as {muxer} it cannot follow the cover's change of sample rate")

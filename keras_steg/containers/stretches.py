@@ -34,6 +34,9 @@ def stretches(pieces: Iterable[Piece], survey: Survey) -> Iterator[tuple[int, Fr
             else:
                 survey.sample_rate = survey.sample_rate or stream.sample_rate
                 found = _by_layout(stream)
+                reports = np.concatenate([frames.reports for frames in found])
+                carrying = (reports[:, s.UNPLAYED] > 0) & (reports[:, s.STATUS] == 0)
+                survey.riders.add(part, np.flatnonzero(carrying))
             for frames in found:
                 yield survey.frames, frames
                 survey.add_reports(frames.reports)

@@ -1,4 +1,4 @@
-"""What reading a track came across: damage, and bytes that no decoder plays."""
+"""What reading a track came across: damage, bytes that no decoder plays, and payloads."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -7,8 +7,24 @@ import numpy as np
 
 from keras_steg.aac import adts
 from keras_steg.aac import syntax as s
+from keras_steg.aac.standard import SAMPLE_RATES
 from keras_steg.containers.piece import CUT_SHORT, Piece
-from keras_steg.containers.unplayed import BETWEEN, FEWEST_BYTES
+from keras_steg.containers.riders import Riders
+from keras_steg.containers.unplayed import BETWEEN, FEWEST_BYTES, Unplayed
+
+_MOST_PAYLOADS = 20
+_FRAME_SECONDS = s.FRAME / np.array(SAMPLE_RATES)
+_INSIDE = "in data or fill elements, or after a frame's end"
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """A payload of `size` bytes. `what` says what it is, and `where` and `place` where it lies."""
+
+    what: str
+    size: int
+    where: str
+    place: str
 
 
 @dataclass
@@ -31,20 +47,30 @@ class Survey:
 
     frames: int = 0
     sample_rate: int = 0
+    riders: Riders = field(default_factory=Riders)
     _bytes: int = 0
     _missing: int = 0
     _cut_short: bool = False
     _cause: str = ""
+    _ends_soundly: bool = False
+    _rates: bytearray = field(default_factory=bytearray)
+    _remarks: list[str] = field(default_factory=list)
+    _suspects: list[Unplayed] = field(default_factory=list)
     _damaged: _Tally = field(default_factory=_Tally)
     _inside: _Tally = field(default_factory=_Tally)
     _outside: dict[str, _Tally] = field(default_factory=lambda: defaultdict(_Tally))
 
     def add_piece(self, piece: Piece) -> None:
         self._bytes += int(np.sum(piece.frames[:, adts.END] - piece.frames[:, adts.HEAD]))
+        self._rates += piece.frames[:, adts.RATE].astype(np.uint8).tobytes()
         self._missing += piece.missing
         self._cut_short |= piece.cut_short
+        self._remarks += piece.notes
         for found in piece.unplayed:
-            self._outside[found.where].add(found.size, 1, found.at, found.at)
+            if found.payload and len(self._suspects) < _MOST_PAYLOADS:
+                self._suspects.append(found)
+            else:
+                self._outside[found.place.name].add(found.size, 1, found.at, found.at)
 
     def add_reports(self, reports: np.ndarray) -> None:
         status = reports[:, s.STATUS]
@@ -54,6 +80,8 @@ class Survey:
             if len(at := np.flatnonzero(sizes) + self.frames):
                 tally.add(int(sizes.sum()), len(at), int(at[0]), int(at[-1]))
         self.frames += len(reports)
+        if len(reports):
+            self._ends_soundly = status[-1] == 0 and unplayed[-1] == 0
 
     @property
     def intact(self) -> int:
@@ -62,14 +90,42 @@ class Survey:
     @property
     def expected(self) -> float:
         """The frames that there should be. Bytes between frames count as frames of mean size."""
-        between = self._outside[BETWEEN].size if BETWEEN in self._outside else 0
+        between = self._outside[BETWEEN.name].size if BETWEEN.name in self._outside else 0
         return self.frames * (1 + between / max(self._bytes, 1)) + self._missing
 
     def seconds(self, frames: np.ndarray) -> list[float]:
-        return np.round(frames * s.FRAME / self.sample_rate, 3).tolist()
+        """When these frames start. The sample rate may change along the way."""
+        rates = np.frombuffer(bytes(self._rates), np.uint8)
+        starts = np.append(0, np.flatnonzero(rates[1:] != rates[:-1]) + 1)
+        steps = _FRAME_SECONDS[rates[starts]]
+        times = np.append(0, np.cumsum(np.diff(starts) * steps[:-1]))
+        run = np.searchsorted(starts, frames, "right") - 1
+        return np.round(times[run] + (frames - starts[run]) * steps[run], 3).tolist()
+
+    def _is_payload(self, found: Unplayed) -> bool:
+        """Random bytes that damage could have left count only beside frames that are sound."""
+        if (found.payload and found.payload.is_named) or not found.place.may_be_damage:
+            return True
+        return self._ends_soundly and self._damaged.places <= self.frames / 200
+
+    def _inside_span(self) -> str:
+        first, last = self.seconds(np.array([self._inside.first, self._inside.last + 1]))
+        return f"{self._inside.places} frames from {first:.2f} to {last:.2f} s"
+
+    def payloads(self) -> list[Hidden]:
+        found = [
+            Hidden(
+                payload.what, one.at + one.size - payload.at, one.place.name, f"byte {payload.at}"
+            )
+            for one in self._suspects
+            if (payload := one.payload) and self._is_payload(one)
+        ]
+        if riding := self.riders.payload(self._damaged.places):
+            found.append(Hidden(riding.what, self._inside.size, _INSIDE, self._inside_span()))
+        return found
 
     def damage(self) -> list[str]:
-        """What is broken, and what lies outside the frames."""
+        """What is broken, and what lies outside the frames without being a payload."""
         found = []
         if self._damaged.places:
             found.append(
@@ -78,20 +134,24 @@ class Survey:
             )
         if self._cut_short:
             read = f" ({self.frames} of {self.frames + self._missing} frames are there)"
-            found.append(CUT_SHORT + read * (self._missing > 0))
+            found.append(CUT_SHORT + read if self._missing else CUT_SHORT)
         for where, tally in self._outside.items():
             place = f"in {tally.places} places from" if tally.places > 1 else "at"
-            what = "they are damage or other data" if where == BETWEEN else "nothing plays them"
+            what = (
+                "they are damage or other data" if where == BETWEEN.name else "nothing plays them"
+            )
             found.append(f"{tally.size} bytes {where}, {place} byte {tally.first}; {what}")
-        return found
+        return found + [
+            f"{one.size} bytes {one.place.name}, at byte {one.at}; they are damage or other data"
+            for one in self._suspects
+            if not self._is_payload(one)
+        ]
 
     def notes(self) -> list[str]:
-        """That, and data that rides inside the frames."""
-        if self._inside.size < FEWEST_BYTES:
-            return self.damage()
-        first, last = self.seconds(np.array([self._inside.first, self._inside.last + 1]))
-        return [
-            *self.damage(),
-            f"{self._inside.size} bytes in data or fill elements, or after a frame's end, in "
-            f"{self._inside.places} frames from {first:.2f} to {last:.2f} s; nothing plays them",
-        ]
+        """That, remarks on the container, and data inside the frames that is no payload."""
+        notes = [*self.damage(), *self._remarks]
+        is_quiet = self._inside.size < FEWEST_BYTES or self.riders.is_ordinary
+        if not is_quiet and not self.riders.payload(self._damaged.places):
+            span = self._inside_span()
+            notes.append(f"{self._inside.size} bytes {_INSIDE}, in {span}; nothing plays them")
+        return notes

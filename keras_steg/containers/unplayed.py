@@ -1,87 +1,91 @@
-"""Telling bytes that no decoder plays from ordinary tags and padding."""
+"""Bytes that no decoder plays, less the tags, padding and leftovers of ordinary writers."""
 
-import io
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import BinaryIO
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from keras_steg.aac.bits import PADDING
-from keras_steg.containers import adts_search
+from keras_steg.containers import payloads, signatures
+from keras_steg.containers.content import FileBytes
+from keras_steg.containers.payloads import Payload
+from keras_steg.containers.tags import without_tags
 
-BEFORE, BETWEEN, AFTER = "before the first frame", "between frames", "after the last frame"
 FEWEST_BYTES = 8
-_BLOCK = 1 << 20
-_ID3V1, _APE_HEADER = 128, 32
+_LOAS_SYNC = 0x2B7
+_SAMPLE = 1 << 16
+# Recorders write their index again and again, and leave the old ones where they were.
+_STALE_BOXES = re.compile(
+    rb"\0...(?:hoov|moov|mvhd|trak|tkhd|mdia|stbl|st[cst][ocsz]|co64|udta|ilst|data|free|skip|mdat"
+    rb"|wide|moof|ftyp)",
+    re.DOTALL,
+)
+_ZEROS_OF_A_TABLE = 0.3
+_TEXT = re.compile(rb"[\t\n\r -~]{24}|(?:[\t\n\r -~]\0){24}")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A kind of place for unplayed bytes, and how readily they count there.
+
+    Attributes:
+        name: Completes "so many bytes ...".
+        fewest: Fewer bytes than this are not worth a word.
+        fewest_random: Fewer random bytes than this are no payload.
+        may_be_damage: Frames that were overwritten would leave random bytes here.
+        may_hold_media: Ordinary writers keep pictures and sounds here.
+    """
+
+    name: str
+    fewest: int = FEWEST_BYTES
+    fewest_random: float = payloads.FEWEST_RANDOM
+    may_be_damage: bool = False
+    may_hold_media: bool = False
+
+
+BEFORE = Place("before the first frame", fewest_random=np.inf, may_hold_media=True)
+BETWEEN = Place("between frames", fewest_random=np.inf, may_hold_media=True)
+AFTER = Place("after the last frame", may_be_damage=True)
 
 
 @dataclass(frozen=True)
 class Unplayed:
-    """`size` bytes from the file's byte `at`. `where` completes "so many bytes ..."."""
+    """`size` bytes from the file's byte `at`."""
 
-    where: str
+    place: Place
     size: int
     at: int
+    payload: Payload | None = None
 
 
-class FileBytes:
-    """Slices of an open file. Unlike a memory map, it keeps nothing in memory."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._size = file, file.seek(0, io.SEEK_END)
-
-    def __len__(self) -> int:
-        return self._size
-
-    def __getitem__(self, span: slice) -> bytes:
-        start, stop, _ = span.indices(self._size)
-        self._file.seek(start)
-        return self._file.read(max(stop - start, 0))
-
-    def blocks(self, start: int, end: int) -> Iterator[bytes]:
-        return (self[at : min(at + _BLOCK, end)] for at in range(start, end, _BLOCK))
+def _payload(content: FileBytes, start: int, end: int, place: Place) -> Payload | None:
+    types = signatures.ARCHIVES_AND_DOCUMENTS if place.may_hold_media else payloads.ANY_TYPE
+    return payloads.payload_between(content, start, end, types, place.fewest_random)
 
 
-def id3_length(head: bytes) -> int:
-    """The length of the ID3v2 tag that `head` starts with, or 0."""
-    return adts_search.id3_length(np.frombuffer(bytearray(head[:10] + bytes(PADDING)), np.uint8), 0)
+def _is_structure(data: bytes) -> bool:
+    """Boxes, or a table of small numbers that has lost its box."""
+    data = data.strip(b"\0")
+    if _STALE_BOXES.search(b"\0\0\0\0" + data):
+        return True
+    return data.count(0) >= _ZEROS_OF_A_TABLE * len(data) and not _TEXT.search(data)
 
 
-def _leading_tag(head: bytes) -> int:
-    if head.startswith(b"APETAGEX"):
-        return _APE_HEADER + int.from_bytes(head[12:16], "little")
-    if head.startswith(b"TAG"):
-        return 227 if head.startswith(b"TAG+") else _ID3V1
-    return id3_length(head)
-
-
-def _trailing_tag(tail: bytes) -> int:
-    if (footer := tail[-_APE_HEADER:]).startswith(b"APETAGEX"):
-        return int.from_bytes(footer[12:16], "little") + _APE_HEADER * (footer[23:24] >= b"\x80")
-    if tail.endswith(b"LYRICS200") and tail[-15:-9].isdigit():
-        return int(tail[-15:-9]) + 15
-    return _ID3V1 * tail[-_ID3V1:].startswith(b"TAG")
-
-
-def _without_tags(content: FileBytes, start: int, end: int) -> tuple[int, int]:
-    """A stretch less the ID3, APE and Lyrics3 tags at its ends."""
-    while 0 < (size := _leading_tag(content[start : start + 16])) <= end - start:
-        start += size
-    while 0 < (size := _trailing_tag(content[max(end - _ID3V1, start) : end])) <= end - start:
-        end -= size
-    return start, end
-
-
-def unexplained(
-    content: FileBytes, start: int, end: int, where: str, fewest: int = FEWEST_BYTES
-) -> list[Unplayed]:
-    """What is left of a stretch without its tags, unless that is a run of one byte."""
-    start, end = _without_tags(content, start, end)
+def unexplained(content: FileBytes, start: int, end: int, place: Place) -> list[Unplayed]:
+    """What is left of a stretch without its tags, unless that is padding or structure."""
+    start, end = without_tags(content, start, end)
     filler = content[start : start + 1]
-    if end - start < fewest or not any(b.strip(filler) for b in content.blocks(start, end)):
+    if end - start < place.fewest or not any(b.strip(filler) for b in content.blocks(start, end)):
         return []
-    return [Unplayed(where, end - start, start)]
+    payload = _payload(content, start, end, place)
+    if not payload and _is_structure(content[start : min(end, start + _SAMPLE)]):
+        return []
+    return [Unplayed(place, end - start, start, payload)]
+
+
+def _is_cut(rest: bytes) -> bool:
+    """Whether these bytes are the first part of a LOAS element."""
+    header = int.from_bytes(rest[:3])
+    return header >> 13 == _LOAS_SYNC and len(rest) < 3 + (header & 0x1FFF)
 
 
 class Gaps:
@@ -91,23 +95,51 @@ class Gaps:
     """
 
     def __init__(self, content: FileBytes | None) -> None:
-        self._content, self._end = content, 0
+        self._content, self._head, self._end, self._longest = content, 0, 0, 0
 
     def before(self, spans: np.ndarray) -> tuple[Unplayed, ...]:
         """Up to the last of the next frames, which are rows of start and end."""
         found: list[Unplayed] = []
+        self._longest = int((spans[:, 1] - spans[:, 0]).max(initial=self._longest))
         gaps = np.column_stack([np.append(self._end, spans[:, 1])[:-1], spans[:, 0]])
         for start, end in gaps[gaps[:, 1] - gaps[:, 0] >= FEWEST_BYTES].tolist():
-            if not start:
-                found += unexplained(self._content, 0, end, BEFORE) if self._content else []
-                continue
-            # Here a run of one byte is not padding, but frames that were wiped out.
-            start, end = _without_tags(self._content, start, end) if self._content else (start, end)
-            found += [Unplayed(BETWEEN, end - start, start)] * (end - start >= FEWEST_BYTES)
+            found += self._between(start, end) if start else self._leading(end)
+        self._head = int(spans[:, 0].max(initial=self._head))
         self._end = int(spans[:, 1].max(initial=self._end))
         return tuple(found)
 
+    def _leading(self, end: int) -> list[Unplayed]:
+        """A capture starts in the middle of a frame."""
+        if not (content := self._content):
+            return []
+        return [
+            one
+            for one in unexplained(content, 0, end, BEFORE)
+            if one.payload or one.size > 2 * self._longest or _TEXT.search(content[one.at : end])
+        ]
+
+    def _between(self, start: int, end: int) -> list[Unplayed]:
+        """Here a run of one byte is not padding, but frames that were wiped out."""
+        payload = None
+        if self._content:
+            start, end = without_tags(self._content, start, end)
+            payload = _payload(self._content, start, end, BETWEEN)
+        return (
+            [Unplayed(BETWEEN, end - start, start, payload)] if end - start >= FEWEST_BYTES else []
+        )
+
     def rest(self) -> tuple[Unplayed, ...]:
-        if not self._content:
+        """A last frame that was cut, or whose header is damaged, is no payload."""
+        if not (content := self._content):
             return ()
-        return tuple(unexplained(self._content, self._end, len(self._content), AFTER))
+        if len(content) - self._end < 2 * self._longest and _is_cut(content[self._end :]):
+            return ()
+        found = unexplained(content, self._end, len(content), AFTER)
+        return tuple(replace(one, payload=None) if self._is_frame(one) else one for one in found)
+
+    def _is_frame(self, found: Unplayed) -> bool:
+        """Whether random bytes start with most of the last header, as a damaged one would."""
+        if not self._content or not found.payload or found.payload.is_named:
+            return False
+        last, next_ = (self._content[at : at + 3] for at in (self._head, found.at))
+        return sum(a == b for a, b in zip(last, next_, strict=False)) >= 2

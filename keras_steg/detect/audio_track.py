@@ -1,7 +1,7 @@
 """What the audio checks read: one AAC track of a file."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,20 @@ class AudioTrack:
 
     path: Path
     number: int = 0
+    _surveys: list[Survey] = field(default_factory=list, init=False, compare=False)
 
     def chunks(self, survey: Survey) -> Iterator[tuple[int, Frames]]:
         with naming(self.path):
             yield from chunks(stretches(pieces(self.path, self.number), survey))
+        self._surveys[:] = [survey]
+
+    @property
+    def survey(self) -> Survey:
+        """What reading came across. It takes a pass only if there has been none."""
+        if not self._surveys:
+            for _ in self.chunks(Survey()):
+                pass
+        return self._surveys[0]
 
     def evidence(self, folder: ModelFolder) -> tuple[np.ndarray, np.ndarray, Survey]:
         """The evidence, the first frame of each of its rows, and what reading came across."""

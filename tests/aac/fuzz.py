@@ -25,13 +25,14 @@ from keras_steg.aac import writer  # noqa: E402
 from keras_steg.aac.stream import Stream  # noqa: E402
 from keras_steg.aac.track import padded  # noqa: E402
 from keras_steg.containers import adts_file, latm, source  # noqa: E402
+from keras_steg.containers.content import FileBytes  # noqa: E402
 from keras_steg.containers.encode import Encoding, chords, encode  # noqa: E402
 from keras_steg.containers.piece import from_adts  # noqa: E402
 from keras_steg.containers.remux import write_stream  # noqa: E402
 from keras_steg.containers.source import open_stream  # noqa: E402
 from keras_steg.containers.stretches import stretches  # noqa: E402
 from keras_steg.containers.survey import Survey  # noqa: E402
-from keras_steg.containers.unplayed import FileBytes, Gaps  # noqa: E402
+from keras_steg.containers.unplayed import Gaps  # noqa: E402
 from keras_steg.features.grid import SCHEMES, carrier_grid  # noqa: E402
 from keras_steg.features.units import lane_of, lanes  # noqa: E402
 from keras_steg.stego.audio import scheme_named  # noqa: E402
@@ -47,12 +48,17 @@ def read(pieces):
             carrier_grid(lane_of(frames, lane))
     assert 0 < survey.intact <= survey.expected
     survey.notes()
+    survey.payloads()
 
 
 def rewrite(stream, choice):
     """What the writer wrote must read back."""
     frames = stream.parse()
     values = scheme_named(SCHEMES[choice % len(SCHEMES)]).simulate(frames, 1.0, RNG)
+    if choice % 2:  # values that need wider books and more bands
+        chosen = (RNG.random(values.shape) < 0.002) & (frames.books < 12).repeat(4, axis=-1)
+        chosen &= frames.intact[:, None, None]
+        values = np.where(chosen, RNG.integers(-40, 41, values.shape), values).astype(np.int16)
     data, growth = writer.rewrite(stream, frames, values)
     table, shift = stream.track.frames.copy(), np.cumsum(growth)
     table[:, [0, 3]] += (shift - growth)[:, None]
@@ -72,7 +78,7 @@ def check(data):
             values = scheme_named("min").simulate(frames, 1.0, RNG)
             write_stream(stream, frames, values, FILE.with_name("output.m4a"))
         elif latm.SYNC.match(data):
-            read(latm.latm_pieces([data[:100], data[100:]], 300, Gaps(content)))
+            read(latm.latm_pieces([data[:100], data[100:]], 300, Gaps(content), "loas"))
         elif choice % 4 == 0:
             read(adts_file.adts_pieces(content, 300))
         else:

@@ -6,7 +6,6 @@ import pytest
 
 from keras_steg import InputError, read_qmdct
 from keras_steg.aac import adts, writer
-from keras_steg.aac import syntax as s
 from keras_steg.containers.encode import Encoding, encode
 from keras_steg.containers.remux import MUXERS, write_stream
 from keras_steg.containers.source import open_stream
@@ -123,7 +122,7 @@ def test_bad_requests_write_nothing(tmp_path, cover):
         write_stream(stream, frames, values, cover)
     with pytest.raises(InputError, match="extension"):
         write_stream(stream, frames, values, tmp_path / "a.wav")
-    values[np.repeat(frames.bands[:, :, s.BOOKS] == 1, 4, axis=-1)] = 2
-    with pytest.raises(ValueError, match="outside its codebook"):
+    values[3, 1, 17] = 8192
+    with pytest.raises(InputError, match="frame 3, channel 1, bin 17: .* at most 8191"):
         write_stream(stream, frames, values, tmp_path / "a.aac")
     assert not list(tmp_path.iterdir())

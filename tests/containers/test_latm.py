@@ -5,10 +5,10 @@ import av
 import numpy as np
 import pytest
 
-from keras_steg import UnsupportedError, read_qmdct, scan
+from keras_steg import read_qmdct, scan
 from keras_steg.containers.encode import write_wav
 from keras_steg.containers.source import open_stream
-from keras_steg.stego.audio import embed_file, scheme_named
+from keras_steg.stego.audio import embed_file, extract_file, scheme_named
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +58,11 @@ def test_another_encoders_loas_is_read_without_a_fault(tmp_path, music, profile)
     assert len(stream) * 1024 / stream.sample_rate == pytest.approx(3, abs=0.3)
 
 
-def test_embedding_is_refused_by_name(tmp_path, loas):
-    with pytest.raises(UnsupportedError, match="LATM"):
-        embed_file(loas, tmp_path / "a.aac", scheme_named("min"), "k", rate=1)
+@pytest.mark.parametrize("extension", ["aac", "loas", "m4a", "ts"])
+def test_a_message_can_be_embedded(tmp_path, examples, mux, loas, play, extension):
+    broadcast = mux(tmp_path / "in.ts", examples / "audio" / "cover.m4a", mpegts_flags="latm")
+    for cover in (loas, broadcast):
+        out = tmp_path / f"{cover.stem}.out.{extension}"
+        embed_file(cover, out, scheme_named("min"), "k", message=b"hello")
+        assert extract_file(out, scheme_named("min"), "k") == b"hello"
+        assert play(out).shape == play(cover).shape

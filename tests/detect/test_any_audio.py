@@ -154,8 +154,7 @@ def test_frames_behind_an_edit_list_are_noted(tmp_path, scanned, mux, clip):
     struct.pack_into(">Ii", content, content.rindex(b"elst") + 12, 7 * scale, 0)
     packets = open_stream(tmp_path / "b.m4a").track.packets[302:]
     assert scanned(content, "a.m4a").notes == (
-        f"{packets[:, 1].sum()} bytes in frames that an edit list hides, at byte {packets[0, 0]}; "
-        "nothing plays them",
+        f"an edit list hides {len(packets)} frames, which were examined too",
     )
 
 
