@@ -3,6 +3,7 @@ import pytest
 
 from keras_steg import InputError
 from keras_steg.aac import codebooks as cb
+from keras_steg.aac.codebooks import LARGEST
 from keras_steg.containers.encode import Encoding, encode
 from keras_steg.containers.source import open_stream
 from keras_steg.stego import payload
@@ -88,7 +89,8 @@ def test_adaptive_changes_are_small_and_seek_busy_places(tmp_path, cover, frames
 def test_books_chosen_again_follow_the_values(frames):
     stego = frames.with_values(scheme_named("min").simulate(frames, 1.0, np.random.default_rng(0)))
     books = rechoose_books(stego).books
-    assert np.array_equal((books + 1) // 2, (frames.books + 1) // 2)
+    peaks = abs(stego.values).reshape(*books.shape, 4).max(axis=-1)
+    assert (peaks <= np.array([*LARGEST[:-1], 8191, 0, 0, 0, 0])[books]).all()
     assert (books == 2).sum() > (rechoose_books(frames).books == 2).sum()
 
 
