@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from keras_steg.detect.result import ScanResult
+from keras_steg.detect.result import ScanResult, Verdict
 from keras_steg.detect.verdict import share_out, with_unread
 from keras_steg.errors import InputError, WrongKindError
 from keras_steg.parallel import ordered_futures
@@ -13,7 +13,7 @@ from keras_steg.readers.part import Part, UnopenedError, UnreadableError
 Judge = Callable[[Part, float], ScanResult]
 
 # Past this many segments in one file, only its `stego` parts list theirs.
-LISTED_SEGMENTS = 50_000
+LISTED_SEGMENTS = 20_000
 # So little text, such as the line that goes with an attachment, does not hold back `clean`.
 COVER_NOTE = 400
 # Small things share the cores. A large one fills them alone, where Ctrl-C can stop it.
@@ -28,15 +28,12 @@ def failure(error: InputError, kind: str | None = None) -> ScanResult:
     return ScanResult(kind=kind, verdict="error", reason=error.cause)
 
 
-def judge_file(file: Part, judge: Judge, false_alarm_rate: float) -> ScanResult:
-    """The parts share the rate equally. Pools, where there are any, share half of it.
-
-    The paths of the result's `parts` are relative, and start with `!`.
-    """
+def judge_file(file: Part, path: str, judge: Judge, false_alarm_rate: float) -> ScanResult:
+    """The parts share the rate equally. Pools, where there are any, share half of it."""
     leaves, pools = file.leaves(), _count_pools(file)
     for_leaves, for_pools = share_out(false_alarm_rate, [1, 1 if pools else 0])
     verdicts = _verdicts(leaves, judge, for_leaves / max(len(leaves), 1))
-    return _join(file, verdicts, lambda pool: judge(pool, for_pools / pools)).result
+    return _join(file, path, verdicts, lambda pool: judge(pool, for_pools / pools)).result
 
 
 def _count_pools(part: Part) -> int:
@@ -81,21 +78,21 @@ def _alone(part: Part, result: ScanResult) -> _Tally:
 
 
 def _join(
-    part: Part, verdicts: Iterator[ScanResult], judge_pool: Callable[[Part], ScanResult]
+    part: Part, path: str, verdicts: Iterator[ScanResult], judge_pool: Callable[[Part], ScanResult]
 ) -> _Tally:
     if part.error is not None:
         tally = _alone(part, failure(part.error))
     elif part.content is not None:
         tally = _alone(part, next(verdicts))
     else:
-        inner = dict(
-            zip(_names(part), (_join(p, verdicts, judge_pool) for p in part.parts), strict=True)
-        )
-        is_found = any(one.result.verdict == "stego" for one in inner.values())
-        pools = {} if is_found else {one.name: _alone(one, judge_pool(one)) for one in part.pools}
-        tally = _holder(part, inner, pools)
+        holder = _Holder()
+        for name, inner in zip(_names(part), part.parts, strict=True):
+            holder.add(name, _join(inner, f"{path}!{name}", verdicts, judge_pool))
+        for pool in () if holder.findings else part.pools:
+            holder.add(pool.name, _alone(pool, judge_pool(pool)), has_line=False)
+        tally = holder.joined(part.unread)
     notes = (*part.notes, *tally.result.notes)
-    tally.result = replace(tally.result, notes=notes, sha256=part.sha256)
+    tally.result = replace(tally.result, path=path, notes=notes, sha256=part.sha256)
     return tally
 
 
@@ -112,70 +109,76 @@ def _names(holder: Part) -> Iterator[str]:
         yield name
 
 
-def _holder(part: Part, inner: dict[str, _Tally], pools: dict[str, _Tally]) -> _Tally:
-    """It takes the figures of its most suspicious part, and the findings of all."""
-    named = [*inner.items(), *pools.items()]
-    lines = tuple(
-        replace(line, path=f"!{name}{line.path}", parts=())
-        for name, one in inner.items()
-        for line in (one.result, *one.result.parts)
-    )
-    tally = _Tally(ScanResult(verdict="skipped", reason="holds no AAC or text", parts=lines))
-    for name, one in named:
-        tally.sizes.update(one.sizes)
-        tally.judged.update(one.judged)
-        tally.closed += [(f"{name}!{path}" if path else name, why) for path, why in one.closed]
-    results = {name: one.result for name, one in named if one.result.verdict != "skipped"}
-    if not results and not tally.closed:
+class _Holder:
+    """Sums up parts as they come. It takes the figures of the worst, and the findings of all."""
+
+    def __init__(self) -> None:
+        self.findings: list[dict[str, str]] = []
+        self._sum = _Tally(ScanResult(verdict="skipped", reason="holds no AAC or text"))
+        self._lines: list[ScanResult] = []
+        self._verdicts: set[str] = set()
+        self._checks: dict[str, None] = {}
+        # The part without a score that has the most content, and why it has none.
+        self._largest_unjudged = -1, ""
+
+    def add(self, name: str, part: _Tally, has_line: bool = True) -> None:
+        result = part.result
+        if has_line:
+            self._lines += [replace(result, parts=()) if result.parts else result, *result.parts]
+        self._sum.sizes.update(part.sizes)
+        self._sum.judged.update(part.judged)
+        self._sum.closed += [(f"{name}!{path}" if path else name, why) for path, why in part.closed]
+        if result.verdict == "skipped":
+            return
+        self._verdicts.add(result.verdict)
+        self._checks.update(dict.fromkeys(result.checks))
+        self.findings += [one | {"place": f"{name}, {one['place']}"} for one in result.findings]
+        if result.suspicion > self._sum.result.suspicion:
+            self._sum.result = result
+        if result.score is None and part.sizes.total() > self._largest_unjudged[0]:
+            self._largest_unjudged = part.sizes.total(), f"{name}: {result.reason}"
+
+    def joined(self, unread: float) -> _Tally:
+        tally, worst = self._sum, self._sum.result
+        if not self._verdicts and not tally.closed:
+            tally.result = replace(worst, parts=tuple(self._lines))
+            return tally
+        shares = [
+            tally.judged[kind] / size
+            for kind, size in tally.sizes.items()
+            if size > COVER_NOTE or tally.judged[kind]
+        ]
+        notes = []
+        if skipped := sum(line.verdict == "skipped" for line in self._lines):
+            notes.append(f"parts of other kinds, which were skipped: {skipped}")
+        verdict, reason = self._verdict()
+        result = replace(
+            worst,
+            verdict=verdict,
+            reason=reason,
+            analysed=min(shares, default=worst.analysed),
+            findings=tuple(self.findings),
+            checks=tuple(self._checks),
+            unchecked=tuple(one for one in worst.unchecked if one["check"] not in self._checks),
+            notes=tuple(notes),
+            parts=tuple(self._lines),
+        )
+        tally.result = with_unread(result, unread)
+        size, why = self._largest_unjudged
+        if tally.result.verdict != verdict and size > 0 and not unread:
+            tally.result = replace(tally.result, reason=f"{tally.result.reason}; {why}")
+        for kind in tally.judged:
+            tally.judged[kind] = round(tally.judged[kind] * (1 - unread))
         return tally
 
-    worst = max((one.result for _, one in named), key=lambda result: result.suspicion)
-    checks = tuple(dict.fromkeys(check for result in results.values() for check in result.checks))
-    shares = [
-        tally.judged[kind] / size
-        for kind, size in tally.sizes.items()
-        if size > COVER_NOTE or tally.judged[kind]
-    ]
-    notes = []
-    if skipped := sum(line.verdict == "skipped" for line in lines):
-        notes.append(f"parts of other kinds, which were skipped: {skipped}")
-    result = replace(
-        worst,
-        verdict="stego" if worst.verdict == "stego" else "clean",
-        reason=None,
-        analysed=min(shares, default=worst.analysed),
-        findings=tuple(
-            finding | {"place": f"{name}, {finding['place']}"}
-            for name, result in results.items()
-            for finding in result.findings
-        ),
-        checks=checks,
-        unchecked=tuple(one for one in worst.unchecked if one["check"] not in checks),
-        notes=tuple(notes),
-        parts=lines,
-    )
-    tally.result = with_unread(_unless_unjudged(result, results, tally), part.unread)
-    for kind in tally.judged:
-        tally.judged[kind] = round(tally.judged[kind] * (1 - part.unread))
-    if tally.result.verdict == "inconclusive" and not tally.closed and not part.unread:
-        # The part that lacks the most says best why.
-        name, most = max(named, key=lambda one: one[1].sizes.total() - one[1].judged.total())
-        if most.result.score is None and most.result.reason and result.score is not None:
-            reason = f"{tally.result.reason}; {name}: {most.result.reason}"
-            tally.result = replace(tally.result, reason=reason)
-    return tally
-
-
-def _unless_unjudged(result: ScanResult, parts: dict[str, ScanResult], tally: _Tally) -> ScanResult:
-    """A part that could not be opened may be the one that matters, whatever its size."""
-    if result.verdict == "stego":
-        return result
-    if tally.closed:
-        (name, why), more = tally.closed[0], len(tally.closed) - 1
-        reason = f"{name}: {why}" + (f"; and {more:,} more could not be read" if more else "")
-        is_error = bool(parts) and all(part.verdict == "error" for part in parts.values())
-        return replace(result, verdict="error" if is_error else "inconclusive", reason=reason)
-    if result.score is None:
-        ((reason, _),) = Counter(str(part.reason) for part in parts.values()).most_common(1)
-        return replace(result, verdict="inconclusive", reason=reason)
-    return result
+    def _verdict(self) -> tuple[Verdict, str | None]:
+        """A part that could not be opened may be the one that matters, whatever its size."""
+        if "stego" in self._verdicts:
+            return "stego", None
+        if closed := self._sum.closed:
+            (name, why), more = closed[0], len(closed) - 1
+            reason = f"{name}: {why}" + (f"; and {more:,} more could not be read" if more else "")
+            return "error" if self._verdicts == {"error"} else "inconclusive", reason
+        if self._sum.result.score is None:
+            return "inconclusive", self._largest_unjudged[1]
+        return "clean", None

@@ -70,7 +70,7 @@ class Scanner:
 
     def file(self, path: Model) -> ScanResult:
         """The file's own result. Those of its members, mails or authors are its `parts`."""
-        return _named(_as_error(self._examine(Path(path))), os.fspath(path))
+        return _as_error(self._examine(os.fspath(path)))
 
     def text(self, text: str) -> ScanResult:
         """The result for a string, which is taken as plain text."""
@@ -87,7 +87,7 @@ class Scanner:
             if type(future.exception()).__name__ == "KilledWorker":
                 yield ScanResult(path=path, verdict="error", reason="each worker that took it died")
                 continue
-            result = _named(future.result() or self._examine(Path(path)), path)
+            result = future.result() or self._examine(path)
             if result.verdict == "skipped" and in_folder:
                 self.skipped.append(result)
             else:
@@ -97,7 +97,7 @@ class Scanner:
         with suppress(OSError, ValueError):
             if Path(entry[0]).stat().st_size > SMALL_BYTES:
                 return None
-        return self._examine(Path(entry[0]))
+        return self._examine(entry[0])
 
     def _remote_job(self) -> Callable[[tuple[str, bool]], ScanResult | None]:
         """Workers open the same models: the shipped ones by name, and the others by path."""
@@ -106,16 +106,17 @@ class Scanner:
         settings = models, self.false_alarm_rate, self.column, self.author_column
         return partial(_on_worker, settings, uuid4().hex, Path.cwd())
 
-    def _examine(self, path: Path) -> ScanResult:
-        """The result, without its path. It is `skipped` for a file of another kind."""
+    def _examine(self, name: str, base: str | Path = "") -> ScanResult:
+        """The verdict is `skipped` for a file of another kind."""
+        path = Path(base, name)
         try:
             with opened(path, self.column, self.author_column) as file:
-                result = judge_file(file, self._judge, self.false_alarm_rate)
+                result = judge_file(file, name, self._judge, self.false_alarm_rate)
             if result.verdict == "skipped":
                 return result
             return replace(result, sha256=sha256_of(path))
         except Exception as error:  # one file must not end the scan of a disk
-            return failure(as_input_error(error, path))
+            return replace(failure(as_input_error(error, path)), path=name)
 
     def _judge(self, part: Part, false_alarm_rate: float) -> ScanResult:
         """Only the medium in use is imported."""
@@ -142,11 +143,6 @@ class Scanner:
             return self._models.get(kind) or _shipped_model(default)
 
 
-def _named(result: ScanResult, path: str) -> ScanResult:
-    parts = tuple(replace(part, path=path + part.path) for part in result.parts)
-    return replace(result, path=path, parts=parts)
-
-
 def _as_error(result: ScanResult) -> ScanResult:
     """A file that was asked for by name is never skipped."""
     return replace(result, verdict="error") if result.verdict == "skipped" else result
@@ -162,7 +158,7 @@ def _on_worker(
 ) -> ScanResult:
     with _OPENING:
         scanner = _worker_scanner(settings, run)
-    return scanner._examine(base / entry[0])
+    return scanner._examine(entry[0], base)
 
 
 def scan(

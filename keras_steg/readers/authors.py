@@ -37,7 +37,7 @@ def by_author(rows: Iterable[Row], unit: str, workspace: Workspace) -> Part:
     file = Part(parts=list(parts.values()))
     short = [author for author in places if sizes[author] < POOLED]
     if len(short) > 1 or len(apart) < len(places):
-        file.pools.append(together("the writers of little text, together", short))
+        file.pools = [together("the writers of little text, together", short)]
         for author in parts.keys() & set(short):
             parts[author].size = 0
     if few := len(places) - len(apart):

@@ -8,6 +8,7 @@ from email.header import decode_header, make_header
 from email.message import Message
 from email.parser import BytesParser
 from email.utils import collapse_rfc2231_value, parseaddr
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -20,7 +21,7 @@ from keras_steg.text.document import Block
 from keras_steg.text.files import HEAD_BYTES, TextFile, decode, encoding_of, is_text
 
 MAX_BYTES = 64 << 20  # a mail is parsed whole
-MAX_DEPTH = 40
+MAX_DEPTH, MAX_ENTITIES = 40, 10_000
 
 _ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
 _NOT_CONTENT = {
@@ -38,7 +39,7 @@ _HEADER_CHARACTERS = 200
 
 def read(path: Path, workspace: Workspace) -> Part:
     with open_mail(path, workspace) as file:
-        return part_of(parse(file.read(MAX_BYTES + 1), workspace), workspace)
+        return part_of(parse(file.read(MAX_BYTES + 1)), workspace)
 
 
 def open_mail(path: Path, workspace: Workspace) -> BinaryIO:
@@ -50,17 +51,24 @@ def open_mail(path: Path, workspace: Workspace) -> BinaryIO:
     return path.open("rb")
 
 
-def parse(data: bytes, workspace: Workspace) -> Message:
+def parse(data: bytes) -> Message:
     if len(data) > MAX_BYTES:
         raise InputError(f"is a mail of more than {MAX_BYTES >> 20} MiB")
+
+    entities = count(1)
 
     class Counted(Message):
         """Stops the parser at the limits, before it has done the work."""
 
         depth = 0
 
+        def set_raw(self, name: str, value: str) -> None:
+            """Parsing a header's parameters takes quadratic time."""
+            super().set_raw(name, value[:HEAD_BYTES])
+
         def attach(self, payload: Any) -> None:
-            workspace.count_parts()
+            if next(entities) > MAX_ENTITIES:
+                raise InputError(f"is a mail of more than {MAX_ENTITIES:,} MIME parts")
             payload.depth = self.depth + 1
             if payload.depth > MAX_DEPTH:
                 raise InputError(f"is a mail nested more than {MAX_DEPTH} deep")
@@ -102,6 +110,7 @@ def part_of(mail: Message, workspace: Workspace) -> Part:
             name = name or f"{what} {len(attachments) + 1}{_extension(kind)}"
             attachments.append(attempt(name, _attachment, entity, name, workspace))
     bodies = [body for body in bodies if body.size or body.error or body.parts]
+    workspace.count_parts(len(bodies[1:]))
     if not bodies and not attachments:
         bodies = [workspace.text_part([], "line")]
     return with_attachments(bodies, attachments)

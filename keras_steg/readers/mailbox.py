@@ -23,11 +23,10 @@ _ESCAPED = re.compile(rb">+From ")
 
 
 def read(path: Path, workspace: Workspace) -> Part:
-    box = Part()
     short: dict[str, list[tuple[int, Part]]] = defaultdict(list)
 
     def one(number: int, data: bytes) -> Part:
-        parsed = mail.parse(data, workspace)
+        parsed = mail.parse(data)
         part = mail.part_of(parsed, workspace)
         part.notes += tuple(filter(None, [mail.described(parsed)]))
         part.sha256 = hashlib.sha256(data).hexdigest()
@@ -36,11 +35,12 @@ def read(path: Path, workspace: Workspace) -> Part:
             short[mail.sender_of(parsed)].append((number, body))
         return part
 
+    parts = []
     for number, data in enumerate(_mails(mail.open_mail(path, workspace)), 1):
         workspace.count_parts()
-        box.parts.append(attempt(f"message {number}", one, number, data))
-    if len(box.parts) == 1 and path.suffix.lower() != ".mbox":  # a mail saved with its envelope
-        return box.parts[0]
+        parts.append(attempt(f"message {number}", one, number, data))
+    if len(parts) == 1 and path.suffix.lower() != ".mbox":  # a mail saved with its envelope
+        return parts[0]
     pools = {
         f"the short messages from {sender}, together": mails
         for sender, mails in short.items()
@@ -49,8 +49,7 @@ def read(path: Path, workspace: Workspace) -> Part:
     others = [one for mails in short.values() if len(mails) < POOL_MAILS for one in mails]
     if len(others) > 1:
         pools["the short messages, together"] = sorted(others, key=lambda pair: pair[0])
-    box.pools = [_pool(name, mails, workspace) for name, mails in pools.items()]
-    return box
+    return Part(parts=parts, pools=[_pool(name, mails, workspace) for name, mails in pools.items()])
 
 
 def _pool(name: str, mails: list[tuple[int, Part]], workspace: Workspace) -> Part:

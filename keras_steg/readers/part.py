@@ -1,6 +1,7 @@
 """What readers make of a file: a tree of parts."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from keras_steg.errors import InputError, UnsupportedError, WrongKindError
@@ -49,8 +50,8 @@ class Part:
     name: str = ""
     content: Document | Path | None = None
     size: int = 0
-    parts: list["Part"] = field(default_factory=list)
-    pools: list["Part"] = field(default_factory=list)
+    parts: Sequence["Part"] = ()
+    pools: Sequence["Part"] = ()
     unread: float = 0.0
     notes: tuple[str, ...] = ()
     error: InputError | None = None

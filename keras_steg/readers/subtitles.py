@@ -13,6 +13,7 @@ from keras_steg.text.document import Block
 from keras_steg.text.files import TextFile
 
 MAX_BYTES = 16 << 20  # the file is parsed whole
+MAX_CUE_CHARACTERS = 20_000  # the library takes quadratic time over a cue
 
 _FORMATS = {
     "vtt": re.compile(r"\s*WEBVTT"),
@@ -38,6 +39,9 @@ def read(path: Path, workspace: Workspace) -> Part:
     text = file.read().replace("\r\n", "\n").replace("\r", "\n")
     if (form := format_in(text)) == "vtt":
         text = _cues_alone(text)
+    pieces = text.split("\n" if form == "ass" else "</" if form == "ttml" else "->")
+    if max(map(len, pieces)) > MAX_CUE_CHARACTERS:
+        raise InputError(f"is a subtitle file with over {MAX_CUE_CHARACTERS:,} characters in a cue")
     try:
         events = pysubs2.SSAFile.from_string(text, form).get_text_events()
     except (pysubs2.Pysubs2Error, ValueError, SyntaxError) as error:

@@ -14,7 +14,8 @@ _CHUNK_BYTES = 1 << 20
 
 def read(path: Path, workspace: Workspace) -> Part:
     """Links, folders and devices hold nothing, and are passed over."""
-    part, size = Part(), path.stat().st_size
+    parts: list[Part] = []
+    part, size = Part(parts=parts), path.stat().st_size
 
     def one(member: tarfile.TarInfo) -> Part:
         if member.size > unpacking_limit(size):  # a sparse file
@@ -38,7 +39,7 @@ def read(path: Path, workspace: Workspace) -> Part:
                 lost += _bytes_between(path, end, member.offset)
                 end = archive.offset
                 if member.isfile():
-                    part.parts.append(attempt(member.name, one, member))
+                    parts.append(attempt(member.name, one, member))
                 else:
                     workspace.count_parts()
             lost += _bytes_between(path, end, size)

@@ -5,6 +5,7 @@ import struct
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import SpooledTemporaryFile, TemporaryDirectory
@@ -94,17 +95,14 @@ class Workspace(ExitStack):
 
     def document(self, places: Iterable[int], unit: str) -> Document:
         """The document of the blocks that were kept at these places."""
-        held = array("q", places)
+        return Document(_Kept(self, array("q", places)), unit, self.memo)
 
-        def blocks() -> Iterator[Block]:
-            for place in held:
-                with self._reading:
-                    self._spool.seek(place)
-                    size, line, is_item = _BLOCK.unpack(self._spool.read(_BLOCK.size))
-                    text = self._spool.read(size)
-                yield Block(text.decode("utf-8", "surrogatepass"), line, is_item)
-
-        return Document(blocks, unit, self.memo)
+    def block_at(self, place: int) -> Block:
+        with self._reading:
+            self._spool.seek(place)
+            size, line, is_item = _BLOCK.unpack(self._spool.read(_BLOCK.size))
+            text = self._spool.read(size)
+        return Block(text.decode("utf-8", "surrogatepass"), line, is_item)
 
     def text_part(self, blocks: Iterable[Block], unit: str, name: str = "") -> Part:
         places, size = array("q"), 0
@@ -113,3 +111,14 @@ class Workspace(ExitStack):
                 places.append(self.keep(block))
                 size += len(block.text)
         return Part(name, self.document(places, unit), size)
+
+
+@dataclass(slots=True)
+class _Kept:
+    """A document's blocks. A mailbox has one for each mail, and a closure would be larger."""
+
+    workspace: Workspace
+    places: "array[int]"
+
+    def __call__(self) -> Iterator[Block]:
+        return map(self.workspace.block_at, self.places)

@@ -41,7 +41,7 @@ class Memo:
         return [known[key] for key in keys]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Document:
     """Each call of `blocks` reads the text anew, so that a long one is never held whole.
 
