@@ -12,11 +12,13 @@ from keras_steg.containers.content import FileBytes
 from keras_steg.containers.unplayed import Place, Unplayed, unexplained
 
 # Muxers leave their names, and a few bytes of box headers, in these places.
-FREE = Place("in a free box", fewest=64, may_hold_media=True)
-FOREIGN = Place("in an unknown box", fewest=64, fewest_random=256, may_hold_media=True)
+FREE = Place("in a free box", fewest=64)
+FOREIGN = Place("in an unknown box", fewest=64, fewest_random=256)
+EXTENSION = replace(FOREIGN, name="in an extension box", fewest_random=4096)
 # Less than this of a dropped audio frame would pass for random.
-LOOSE = Place("of media data that no track holds", 32, 2048, may_be_damage=True)
-TAIL = Place("after the last box")
+LOOSE = Place("of media data that no track holds", fewest=32, fewest_random=2048)
+TAIL = Place("after the last box", is_last=True)
+_LABEL = 256
 _HOLDING_FREE = (b"moov", b"trak", b"udta", b"meta")
 _BOX_NAME = re.compile(rb"[\w \xa9]{4}")
 _TRAILER_SEARCH = 1 << 26
@@ -47,7 +49,10 @@ def search(container: Any, content: FileBytes) -> list[Unplayed]:
 
 
 def _is_worth_a_note(found: Unplayed) -> bool:
-    return found.place is not FREE or found.size >= 256
+    """An extension box is the standard's place for a vendor's data, such as XMP."""
+    if found.place in (FREE, FOREIGN):
+        return found.size >= _LABEL
+    return found.place is not EXTENSION
 
 
 def _may_be_video(content: FileBytes, start: int, stop: int, body: int, end: int) -> bool:
@@ -64,7 +69,9 @@ def _stretches(content: FileBytes) -> Iterator[tuple[Place, int, int]]:
         explained = end
         if kind == b"mdat":
             yield LOOSE, body, end
-        elif kind == b"uuid" or kind not in mp4.TOP_LEVEL:
+        elif kind == b"uuid":
+            yield EXTENSION, body + 16, end
+        elif kind not in mp4.TOP_LEVEL:
             yield FOREIGN, body, end
         else:
             yield from _free_boxes(content, kind, body, end, depth=0)

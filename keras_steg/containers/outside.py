@@ -1,6 +1,7 @@
 """The bytes that lie outside a container's structure, or in its padding."""
 
 import re
+import struct
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -11,10 +12,10 @@ from keras_steg.containers import flv, matroska, mp4_unplayed, transport
 from keras_steg.containers.content import FileBytes
 from keras_steg.containers.unplayed import Place, Unplayed, unexplained
 
-TAIL = Place("after the container's end")
-# Where no header gives the length, an overwritten end looks like an addition.
-OPEN_TAIL = replace(TAIL, may_be_damage=True)
-VOID = Place("in a void element", fewest=256, may_hold_media=True)
+TAIL = Place("after the container's end", is_last=True)
+VOID = Place("in a void element", fewest=256)
+_END = Place("at the file's end", is_last=True)
+_ZIP_END = struct.Struct("<4s8xII2x")
 _CHUNK_NAME = re.compile(rb"[\w ]{4}")
 # How the identifiers of ASF's header, data and four kinds of index begin.
 _ASF_OBJECTS = bytes.fromhex("3026b275 3626b275 90080033 d329e2d6 f803b1fe d03fb73c")
@@ -22,14 +23,12 @@ Stretches = Iterator[tuple[Place, int, int]]
 
 
 def _matroska(content: FileBytes) -> Stretches:
-    last, place = 0, TAIL
+    last = 0
     for kind, body, end in matroska.elements(content):
         last = max(last, end or body)
-        if end is None:
-            place = OPEN_TAIL
-        elif kind == matroska.VOID:
+        if kind == matroska.VOID and end:
             yield VOID, body, min(end, len(content))
-    yield place, last, len(content)
+    yield TAIL, last, len(content)
 
 
 def _transport(content: FileBytes) -> Stretches:
@@ -37,16 +36,13 @@ def _transport(content: FileBytes) -> Stretches:
     rest = len(content) - end
     if rest < spacing and b"G" in content[end : end + 5 : 4]:
         return  # a packet that was cut
-    fills_packets = rest % spacing == 0
-    yield (
-        replace(OPEN_TAIL, fewest_random=np.inf) if fills_packets else OPEN_TAIL,
-        end,
-        len(content),
-    )
+    # Packets that were overwritten would leave just as many bytes.
+    place = TAIL if rest % spacing else replace(TAIL, fewest_random=np.inf)
+    yield place, end, len(content)
 
 
 def _flv(content: FileBytes) -> Stretches:
-    yield OPEN_TAIL, flv.tags_end(content), len(content)
+    yield TAIL, flv.tags_end(content), len(content)
 
 
 def _riff(content: FileBytes) -> Stretches:
@@ -88,15 +84,23 @@ _LAYOUTS: dict[str, Callable[[FileBytes], Stretches]] = {
 }
 
 
+def _closing_zip(content: FileBytes) -> list[Unplayed]:
+    """A zip archive is known by its last bytes, even behind a file that was cut short."""
+    record = content[max(len(content) - _ZIP_END.size, 0) :].ljust(_ZIP_END.size)
+    mark, directory, members = _ZIP_END.unpack(record)
+    start = len(content) - _ZIP_END.size - directory - members
+    if mark != b"PK\5\6" or start < 0:
+        return []
+    return [one for one in unexplained(content, start, len(content), _END) if one.payload]
+
+
 def search(container: Any, content: FileBytes, last_packet: int) -> list[Unplayed]:
     """`last_packet` is where the last frame was found. An end before that is a damaged one."""
+    found = []
     if "mp4" in container.format.name:
-        return mp4_unplayed.search(container, content)
-    if not (layout := _LAYOUTS.get(container.format.name)):
-        return []
-    return [
-        found
-        for place, start, end in layout(content)
-        if start < end and (place is VOID or start > last_packet)
-        for found in unexplained(content, start, end, place)
-    ]
+        found = mp4_unplayed.search(container, content)
+    elif layout := _LAYOUTS.get(container.format.name):
+        for place, start, end in layout(content):
+            if start < end and (place is VOID or start > last_packet):
+                found += unexplained(content, start, end, place)
+    return found if any(one.payload for one in found) else found + _closing_zip(content)

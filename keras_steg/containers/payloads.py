@@ -13,11 +13,13 @@ from keras_steg.containers import signatures
 from keras_steg.containers.content import FileBytes
 
 RANDOM, ENCODED = "random or encrypted data", "data in Base64 or hexadecimal"
-ANY_TYPE = signatures.ARCHIVES_AND_DOCUMENTS | signatures.PICTURES | signatures.SOUNDS
+_MEDIA = signatures.PICTURES | signatures.SOUNDS
 FEWEST_RANDOM = 64  # digests and identifiers are shorter
 _BLOCK = 4096
 _EVEN = 5.0  # standard deviations of chi-square
 _DENSE = 7.0  # bits a byte
+_HEADERS = 6.8  # bits a byte; 256 random bytes show 7.2
+_HEXADECIMAL = 3.8  # bits a character, at the least
 _WINDOW = 1 << 20  # how much of each end of a long stretch is looked at
 _ENCODED = re.compile(rb"[A-Za-z0-9+/_\-=\r\n]{128,}")
 
@@ -51,49 +53,50 @@ def is_even(data: bytes) -> bool:
     return ((_counts(data) - mean) ** 2).sum() / mean < 255 + _EVEN * np.sqrt(2 * 255)
 
 
-def _random_part(data: bytes, fewest: int) -> int | None:
+def _random_part(data: bytes, fewest: float) -> int | None:
     """Where random bytes start, if what else there is looks like headers and not like media."""
     if len(data) < fewest:
         return None
     if is_even(data):
         return 0
-    if len(data) < 2 * _BLOCK:
-        # A short payload may stand behind a marker or a length.
-        half = len(data) // 2
-        is_marked = half >= max(fewest, 256) and entropy(data[:16]) < 3.75
-        return 16 if is_marked and is_even(data[16:]) else None
-    blocks = {at: data[at : at + _BLOCK] for at in range(0, len(data) - _BLOCK + 1, _BLOCK)}
+    # Small blocks would let compressed audio pass for even.
+    size = _BLOCK if len(data) >= 4 * _BLOCK else _BLOCK // 4
+    starts = range(len(data) % size, len(data), size)
+    blocks = {at: data[at : at + size] for at in starts}
     even = {at for at, block in blocks.items() if is_even(block)}
     dense = sum(entropy(block) > _DENSE for at, block in blocks.items() if at not in even)
     # A block at either end of the payload is partly something else.
-    return min(even) if even and dense <= min(len(even), 2) + len(even) // 50 else None
+    if not even or dense > min(len(even), 2) + len(even) // 50:
+        return None
+    joined = b"".join(blocks[at] for at in sorted(even)[1:] or even)
+    is_clear = len(joined) >= 2 * _BLOCK or entropy(data[:256]) < _HEADERS
+    return min(even) if is_clear and len(joined) >= fewest and is_even(joined) else None
 
 
-def payload_in(
-    data: bytes,
-    at: int = 0,
-    types: dict[str, bytes] = ANY_TYPE,
-    fewest_random: float = FEWEST_RANDOM,
-) -> Payload | None:
+def payload_in(data: bytes, at: int = 0, fewest_random: float = FEWEST_RANDOM) -> Payload | None:
     """The payload in `data`, which starts at the file's byte `at`."""
-    if found := signatures.first_signature(data, types):
+    at += len(data) - len(data := data.lstrip(b"\0"))
+    media = signatures.first_signature(data, _MEDIA)
+    if media and media[0] == 0:
+        return Payload(media[1], at)
+    if found := signatures.first_signature(data, signatures.ARCHIVES_AND_DOCUMENTS):
         return Payload(found[1], at + found[0])
-    at += len(data) - len(data.lstrip(b"\0"))
-    data = data.strip(b"\0")
-    if _ENCODED.fullmatch(data.strip()) and entropy(data) > 3.8:
+    if media:  # behind a header, it is a camera's thumbnail or a tagger's old cover
+        return None
+    data = data.rstrip(b"\0")
+    if _ENCODED.fullmatch(data.strip()) and entropy(data) > _HEXADECIMAL:
         return Payload(ENCODED, at)
-    start = _random_part(data, int(min(fewest_random, len(data) + 1)))
+    start = _random_part(data, fewest_random)
     return None if start is None else Payload(RANDOM, at + start)
 
 
 def payload_between(
-    content: FileBytes, start: int, end: int, types: dict[str, bytes], fewest_random: float
+    content: FileBytes, start: int, end: int, fewest_random: float
 ) -> Payload | None:
-    found = payload_in(content[start : min(end, start + _WINDOW)], start, types, fewest_random)
+    found = payload_in(content[start : min(end, start + _WINDOW)], start, fewest_random)
     if found or end - start <= _WINDOW:
         return found
     last = max(end - _WINDOW, start + _WINDOW - _BLOCK)
-    data = content[last:end]
-    # After a megabyte of media, the same test would find an even stretch of it.
+    # In a long run of media, the test would sooner or later find an even stretch.
     is_after_media = entropy(content[last - _BLOCK : last]) > _DENSE
-    return payload_in(data, last, types, np.inf if is_after_media else fewest_random)
+    return payload_in(content[last:end], last, np.inf if is_after_media else fewest_random)

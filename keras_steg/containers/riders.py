@@ -51,20 +51,25 @@ class Riders:
                 self._in_elements.append(found)
             self._size += len(found)
 
+    def _beyond_chance(self, damaged: int) -> list[list[bytes]]:
+        """The samples that are more than damage would leave beside so many unparsed frames."""
+        found = []
+        if len(self._in_elements) > (damaged + len(self._behind)) / 4:
+            found.append(self._in_elements)
+        if len(self._behind) >= 16 + 8 * damaged:
+            found.append(self._behind)
+        return found
+
     def payload(self, damaged: int) -> Payload | None:
-        """`damaged` counts the frames that did not parse, which random bytes must outnumber."""
-        beyond_chance = (
-            (self._in_elements, len(self._in_elements) > (damaged + len(self._behind)) / 4),
-            (self._behind, len(self._behind) >= 16 + 8 * damaged),
-        )
-        for sample, is_beyond in beyond_chance:
+        for sample in (self._in_elements, self._behind):
             found = payload_in(b"".join(sample))
-            if found and (found.is_named or is_beyond):
+            if found and (found.is_named or sample in self._beyond_chance(damaged)):
                 return found
         return None
 
-    @property
-    def is_ordinary(self) -> bool:
-        """Whether they are an encoder's label, the same few bytes each time."""
-        distinct = {*self._in_elements, *self._behind}
-        return len(self._in_elements) > 8 * len(distinct) and sum(map(len, distinct)) <= _LABEL
+    def is_worth_a_note(self, damaged: int) -> bool:
+        """Not if they are damage, or an encoder's label: the same few bytes each time."""
+        return any(
+            len(sample) <= 8 * len(set(sample)) or sum(map(len, set(sample))) > _LABEL
+            for sample in self._beyond_chance(damaged)
+        )

@@ -1,10 +1,11 @@
-"""File types by their first bytes. Each pattern fixes enough bits never to match by chance."""
+"""File types by their first bytes. A pattern too short to be safe from chance is tied to byte 0."""
 
 import re
 
 ARCHIVES_AND_DOCUMENTS = {
     "a zip archive": rb"PK\x03\x04[\x00-\x3f]\x00..[\x00-\x0e\x5d-\x63]\x00|PK\x05\x06\x00{4}",
-    "a gzip file": rb"\x1f\x8b\x08[\x00\x08]....[\x00\x02\x04][\x00\x03\x0a\x0b\x13\xff]",
+    "a gzip file": rb"\A\x1f\x8b\x08[\x00-\x1f]",
+    "a Zstandard file": rb"\A\x28\xb5\x2f\xfd",
     "a bzip2 file": rb"BZh[1-9]1AY&SY",
     "an xz file": rb"\xfd7zXZ\x00\x00",
     "a 7-Zip archive": rb"7z\xbc\xaf\x27\x1c\x00",
@@ -19,7 +20,6 @@ ARCHIVES_AND_DOCUMENTS = {
     "a file encrypted by age": rb"age-encryption\.org/",
     "a PGP message": rb"-----BEGIN PGP MESSAGE",
 }
-# Cameras and taggers keep these in boxes of their own.
 PICTURES = {
     "a JPEG picture": rb"\xff\xd8\xff(?:[\xe0-\xef]..(?:JFIF|Exif|Adob|ICC_)|\xdb\x00[C\x84]\x00)",
     "a PNG picture": rb"\x89PNG\r\n\x1a\n",

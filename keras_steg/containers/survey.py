@@ -13,6 +13,7 @@ from keras_steg.containers.riders import Riders
 from keras_steg.containers.unplayed import BETWEEN, FEWEST_BYTES, Unplayed
 
 _MOST_PAYLOADS = 20
+_STRAY_DAMAGE = 0.005  # of the frames
 _FRAME_SECONDS = s.FRAME / np.array(SAMPLE_RATES)
 _INSIDE = "in data or fill elements, or after a frame's end"
 
@@ -53,6 +54,7 @@ class Survey:
     _cut_short: bool = False
     _cause: str = ""
     _ends_soundly: bool = False
+    _has_end_mark: bool = False
     _rates: bytearray = field(default_factory=bytearray)
     _remarks: list[str] = field(default_factory=list)
     _suspects: list[Unplayed] = field(default_factory=list)
@@ -63,6 +65,9 @@ class Survey:
     def add_piece(self, piece: Piece) -> None:
         self._bytes += int(np.sum(piece.frames[:, adts.END] - piece.frames[:, adts.HEAD]))
         self._rates += piece.frames[:, adts.RATE].astype(np.uint8).tobytes()
+        for start, end in piece.frames[-1:, [adts.START, adts.END]]:
+            bits = f"{int.from_bytes(piece.data[start:end].tobytes().rstrip(bytes(1))[-2:]):b}"
+            self._has_end_mark = bits.rstrip("0").endswith(f"{s.END:b}")
         self._missing += piece.missing
         self._cut_short |= piece.cut_short
         self._remarks += piece.notes
@@ -81,7 +86,7 @@ class Survey:
                 tally.add(int(sizes.sum()), len(at), int(at[0]), int(at[-1]))
         self.frames += len(reports)
         if len(reports):
-            self._ends_soundly = status[-1] == 0 and unplayed[-1] == 0
+            self._ends_soundly = status[-1] == 0 and unplayed[-1] == 0 and self._has_end_mark
 
     @property
     def intact(self) -> int:
@@ -103,10 +108,12 @@ class Survey:
         return np.round(times[run] + (frames - starts[run]) * steps[run], 3).tolist()
 
     def _is_payload(self, found: Unplayed) -> bool:
-        """Random bytes that damage could have left count only beside frames that are sound."""
-        if (found.payload and found.payload.is_named) or not found.place.may_be_damage:
+        """Overwriting leaves random bytes too, but it does not spare the frames."""
+        if found.payload and found.payload.is_named:
             return True
-        return self._ends_soundly and self._damaged.places <= self.frames / 200
+        if found.place.is_last:
+            return self._ends_soundly and self._damaged.places <= self.frames * _STRAY_DAMAGE
+        return not self._damaged.places
 
     def _inside_span(self) -> str:
         first, last = self.seconds(np.array([self._inside.first, self._inside.last + 1]))
@@ -150,8 +157,9 @@ class Survey:
     def notes(self) -> list[str]:
         """That, remarks on the container, and data inside the frames that is no payload."""
         notes = [*self.damage(), *self._remarks]
-        is_quiet = self._inside.size < FEWEST_BYTES or self.riders.is_ordinary
-        if not is_quiet and not self.riders.payload(self._damaged.places):
+        damaged = self._damaged.places
+        is_noted = self._inside.size >= FEWEST_BYTES and self.riders.is_worth_a_note(damaged)
+        if is_noted and not self.riders.payload(damaged):
             span = self._inside_span()
             notes.append(f"{self._inside.size} bytes {_INSIDE}, in {span}; nothing plays them")
         return notes

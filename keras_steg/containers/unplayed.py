@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from keras_steg.containers import payloads, signatures
 from keras_steg.containers.content import FileBytes
-from keras_steg.containers.payloads import Payload
+from keras_steg.containers.payloads import FEWEST_RANDOM, Payload, payload_between
 from keras_steg.containers.tags import without_tags
 
 FEWEST_BYTES = 8
 _LOAS_SYNC = 0x2B7
+_MARKER = 64  # bytes that may stand before a payload
 _SAMPLE = 1 << 16
 # Recorders write their index again and again, and leave the old ones where they were.
 _STALE_BOXES = re.compile(
@@ -31,20 +31,19 @@ class Place:
         name: Completes "so many bytes ...".
         fewest: Fewer bytes than this are not worth a word.
         fewest_random: Fewer random bytes than this are no payload.
-        may_be_damage: Frames that were overwritten would leave random bytes here.
-        may_hold_media: Ordinary writers keep pictures and sounds here.
+        is_last: It runs to the file's end, so a payload may follow what a writer left there.
+            Elsewhere, random bytes that start midway are a hole in the padding.
     """
 
     name: str
     fewest: int = FEWEST_BYTES
-    fewest_random: float = payloads.FEWEST_RANDOM
-    may_be_damage: bool = False
-    may_hold_media: bool = False
+    fewest_random: float = FEWEST_RANDOM
+    is_last: bool = False
 
 
-BEFORE = Place("before the first frame", fewest_random=np.inf, may_hold_media=True)
-BETWEEN = Place("between frames", fewest_random=np.inf, may_hold_media=True)
-AFTER = Place("after the last frame", may_be_damage=True)
+BEFORE = Place("before the first frame", fewest_random=np.inf)
+BETWEEN = Place("between frames", fewest_random=np.inf)
+AFTER = Place("after the last frame", is_last=True)
 
 
 @dataclass(frozen=True)
@@ -55,11 +54,6 @@ class Unplayed:
     size: int
     at: int
     payload: Payload | None = None
-
-
-def _payload(content: FileBytes, start: int, end: int, place: Place) -> Payload | None:
-    types = signatures.ARCHIVES_AND_DOCUMENTS if place.may_hold_media else payloads.ANY_TYPE
-    return payloads.payload_between(content, start, end, types, place.fewest_random)
 
 
 def _is_structure(data: bytes) -> bool:
@@ -76,7 +70,9 @@ def unexplained(content: FileBytes, start: int, end: int, place: Place) -> list[
     filler = content[start : start + 1]
     if end - start < place.fewest or not any(b.strip(filler) for b in content.blocks(start, end)):
         return []
-    payload = _payload(content, start, end, place)
+    payload = payload_between(content, start, end, place.fewest_random)
+    if payload and not (payload.is_named or place.is_last or payload.at - start <= _MARKER):
+        payload = None
     if not payload and _is_structure(content[start : min(end, start + _SAMPLE)]):
         return []
     return [Unplayed(place, end - start, start, payload)]
@@ -123,7 +119,7 @@ class Gaps:
         payload = None
         if self._content:
             start, end = without_tags(self._content, start, end)
-            payload = _payload(self._content, start, end, BETWEEN)
+            payload = payload_between(self._content, start, end, BETWEEN.fewest_random)
         return (
             [Unplayed(BETWEEN, end - start, start, payload)] if end - start >= FEWEST_BYTES else []
         )
