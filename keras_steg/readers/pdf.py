@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from threading import RLock
@@ -20,22 +20,25 @@ from keras_steg.text.document import Block
 MAX_PAGES = 10_000
 
 _PDFIUM = RLock()  # the library is not safe among threads
-# A page with a picture and fewer letters than this is taken for a scan.
-_FEWEST_LETTERS = 20
+# A page with fewer letters is taken for a scan if it has a picture, or over so many drawn shapes.
+_FEWEST_LETTERS, _OUTLINES = 20, 200
 # PDFium's marks for a hyphen that ends a line, and the codes of glyphs that name no character.
 _ARTEFACTS = re.compile("[\ufffe\x02\u00ad](?:\r\n)?|[\0-\x08\x0e-\x1f\uffff]")
-_DEFLATED = re.compile(rb"(?<!end)stream\r?\n(?=[\x08\x18(8HXhx])")
+_STREAM = re.compile(rb"stream(?<!endstream)\r?\n")
+_DEFLATED = re.compile(rb"/Filter\s*\[?\s*/FlateDecode")
 _PICTURE = re.compile(rb"/Subtype\s*/Image")
 _STEP_BYTES = 1 << 13
 _PAGE_NUMBER = re.compile(r"(?:page )?[-\u2013 ]*\d+(?: (?:of|/) \d+)?[-\u2013 ]*", re.IGNORECASE)
 
 
 def read(path: Path, workspace: Workspace) -> Part:
-    _refuse_bombs(path, workspace)
+    broken = _try_streams(path, workspace)
     with _PDFIUM, path.open("rb") as file:
         try:
             with closing(pdfium.PdfDocument(file)) as pdf:
                 text = _text(pdf, workspace)
+                if broken and not text.error:  # each may have been a page's
+                    text.add_loss(f"damaged streams: {broken}", broken / len(pdf))
                 attached = [
                     (one.get_name(), workspace.store(one.get_name(), [bytes(one.get_data())]))
                     for one in map(pdf.get_attachment, range(pdf.count_attachments()))
@@ -47,30 +50,38 @@ def read(path: Path, workspace: Workspace) -> Part:
     return with_attachments([text], [read_member(name, one, workspace) for name, one in attached])
 
 
-def _refuse_bombs(path: Path, workspace: Workspace) -> None:
-    """PDFium unpacks a page's streams whole and without limit, so they are measured first."""
+def _try_streams(path: Path, workspace: Workspace) -> int:
+    """Refuse a bomb, and count the damaged streams.
+
+    PDFium unpacks a page's streams whole and without limit, and is silent on their damage.
+    """
+    broken = end = 0
     with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
-        end = 0
-        while found := _DEFLATED.search(content, end):
+        while found := _STREAM.search(content, end):
             start, end = found.end(), content.find(b"endstream", found.end())
             end = len(content) if end < 0 else end
             entries = content[max(found.start() - 1024, 0) : found.start()].rpartition(b"obj")[2]
             if not _PICTURE.search(entries):  # pictures are never unpacked
-                _count_inflated(content[start:end], workspace)
+                is_whole = _inflates(content[start:end], workspace)
+                broken += not is_whole and _DEFLATED.search(entries) is not None
+        return 0 if content.find(b"/Encrypt") >= 0 else broken
 
 
-def _count_inflated(stream: bytes, workspace: Workspace, depth: int = 0) -> None:
-    """A stream may be packed several times over."""
+def _inflates(stream: bytes, workspace: Workspace, depth: int = 0) -> bool:
+    """Whether it unpacks without fault. A stream may be packed several times over."""
     inflater, inner = zlib.decompressobj(), bytearray()
-    with suppress(zlib.error):
+    try:
         for at in range(0, len(stream), _STEP_BYTES):
             if inflater.eof:
                 break
             workspace.count_bytes(len(chunk := inflater.decompress(stream[at : at + _STEP_BYTES])))
-            if (inner or chunk).startswith(b"x") and (inner or not at):
+            if inner or (not at and chunk.startswith(b"x")):
                 inner += chunk
+    except zlib.error:
+        return False
     if inner and depth < MAX_DEPTH:
-        _count_inflated(bytes(inner), workspace, depth + 1)
+        _inflates(bytes(inner), workspace, depth + 1)
+    return True
 
 
 def _text(pdf: pdfium.PdfDocument, workspace: Workspace) -> Part:
@@ -101,8 +112,9 @@ def _page_text(pdf: pdfium.PdfDocument, number: int) -> str | None:
     try:
         with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as found:
             text = _ARTEFACTS.sub("", found.get_text_range())
-            if sum(map(str.isalpha, text)) < _FEWEST_LETTERS and any(
-                page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
+            if sum(map(str.isalpha, text)) < _FEWEST_LETTERS and (
+                any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+                or raw.FPDFPage_CountObjects(page) > _OUTLINES
             ):
                 return None
     except pdfium.PdfiumError:

@@ -254,3 +254,10 @@ def test_a_files_sentences_are_scored_once(saved, make):
     assert first.scores([["a"], ["b", "c"], ["a"]], score) == [1, 2, 1]
     assert second.scores([["b", "c"], ["d"]], score) == [2, 1]
     assert asked == [["a"], ["b", "c"], ["d"]]
+
+
+def test_a_damaged_page_of_a_pdf_counts_as_unread(saved, make):
+    content = bytearray(make.pdf([[LONG], [LONG]]))
+    content[content.index(b"stream\n") + 30] ^= 0xFF
+    with opened(saved("a.pdf", bytes(content))) as file:
+        assert (file.unread, file.notes) == (0.5, ("damaged streams: 1",))
