@@ -54,12 +54,15 @@ class _Collector:
         self._run: list[str] = []  # the text since the last tag
         self._pieces: list[str] = []
         self._has_own_words = self._owes_space = False
-        self._ignoring = self._links = self._preformatted = 0
+        self._anchors: list[bool] = [False]  # whether each open one is a link
+        self._ignoring = self._preformatted = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._end_run()
         if tag == "br":
             self._pieces.append("\n")
+        elif tag == "a":
+            self._anchors.append("href" in attributes)
         elif tag not in _INLINE:
             self.close()
             self._classes.append(attributes.get("class", ""))
@@ -67,7 +70,9 @@ class _Collector:
 
     def end(self, tag: str) -> None:
         self._end_run()
-        if tag != "br" and tag not in _INLINE:
+        if tag == "a":
+            self._anchors.pop()
+        elif tag != "br" and tag not in _INLINE:
             self.close()
             self._classes.pop()
         self._count(tag, -1)
@@ -75,8 +80,6 @@ class _Collector:
     def _count(self, tag: str, step: int) -> None:
         if tag in _NOT_TEXT:
             self._ignoring += step
-        elif tag == "a":
-            self._links += step
         elif tag == "pre":
             self._preformatted += step
 
@@ -86,7 +89,7 @@ class _Collector:
 
     def _end_run(self) -> None:
         run, self._run = "".join(self._run), []
-        self._has_own_words |= not self._links and any(map(str.isalpha, run))
+        self._has_own_words |= not self._anchors[-1] and any(map(str.isalpha, run))
         if self._preformatted:
             self._pieces += [run] if run else []
             return

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
 from zipfile import ZipFile
 
 from lxml import etree
@@ -13,7 +12,8 @@ from keras_steg.readers.part import Part, with_attachments
 from keras_steg.readers.workspace import Workspace
 from keras_steg.text.document import Block
 
-_TEXTS = re.compile(r"word/(?:(document\d*)|footnotes|endnotes|comments)\.xml")
+# The members with text, in order. A page's header is a title or a name, unless it has many words.
+_TEXTS = [(r"document\d*", 1), ("footnotes|endnotes|comments", 1), (r"(?:head|foot)er\d*", 8)]
 # What Word itself keeps in the file. Any other member is read as an attachment.
 _OWN_MEMBERS = re.compile(
     r"\.(?:xml|rels|vml|bin|odttf|ttf|png|jpe?g|gif|bmp|tiff?|[ew]m[fz]|svg|wdp|dat|sigs)\Z"
@@ -78,12 +78,15 @@ def _paragraphs(xml: Iterable[bytes], workspace: Workspace) -> Iterator[str]:
 
 def read(archive: ZipFile, workspace: Workspace) -> Part:
     members = zip_archive.files_of(archive)
-    named = [(found, member) for member in members if (found := _TEXTS.fullmatch(member.filename))]
-    body_first = [member for _, member in sorted(named, key=lambda pair: pair[0][1] is None)]
-    paragraphs = chain.from_iterable(
-        _paragraphs(zip_archive.chunks(archive, member), workspace) for member in body_first
-    )
-    blocks = (Block(text, number, is_item=True) for number, text in enumerate(paragraphs, 1))
+
+    def paragraphs() -> Iterator[str]:
+        for names, fewest_words in _TEXTS:
+            for member in members:
+                if re.fullmatch(rf"word/(?:{names})\.xml", member.filename):
+                    found = _paragraphs(zip_archive.chunks(archive, member), workspace)
+                    yield from (text for text in found if len(text.split()) >= fewest_words)
+
+    blocks = (Block(text, number, is_item=True) for number, text in enumerate(paragraphs(), 1))
     text = workspace.text_part(blocks, "paragraph", "text")
     others = [member for member in members if not _OWN_MEMBERS.search(member.filename)]
     return with_attachments([text], zip_archive.read_members(archive, others, workspace))

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -23,6 +24,7 @@ _HEADER_ROWS = 20
 _DEFAULT_COLUMN = "text"
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_JSON_LINES = re.compile(r"\s*\{.*\}[ \t\r]*\n\s*\{")  # which is often named .json too
 _SENTIMENT140 = ["polarity", "id", "date", "query", "user", "text"]
 
 
@@ -78,9 +80,9 @@ class Table:
 
     def rows(self) -> Iterator[Row]:
         """Those of a JSON or JSON Lines file, or else of a CSV file."""
-        if format_of(self._path) == ".json":
+        if format_of(self._path) == ".json" and not _JSON_LINES.match(next(self._file.blocks())):
             return self._json_rows()
-        if format_of(self._path) in _JSON_LINES_SUFFIXES:
+        if format_of(self._path) in (".json", *_JSON_LINES_SUFFIXES):
             return self.record_rows(self._json_lines(), "line")
         return self._csv_rows()
 

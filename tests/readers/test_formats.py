@@ -131,6 +131,8 @@ def test_html_layout_is_not_text(read):
       <div hidden>Two<br>
          lines<span></span>      </div><pre>a  \n b</pre>"""
     assert read("page", markup) == {"": ["One bold word & a link here.", "Two\nlines", "a  \n b"]}
+    sloppy = "<a name=top><p>One<script src=a /><iframe src=b /><p>Two</body></html><p>Three"
+    assert read("sloppy.html", sloppy) == {"": ["One", "Two", "Three"]}
     assert read("deep.html", "<div>" * 5000 + LONG) == {"": [LONG]}
 
 
@@ -148,8 +150,9 @@ def test_word_with_boxes_fields_notes_and_a_stowaway(read, make):
         "<w:del><w:r><w:delText>Deleted</w:delText></w:r></w:del></w:p>"
     )
     others = {"word/footnotes.xml": "<notes><p><t>A note</t></p></notes>", "word/a.txt": LONG}
+    others["word/header1.xml"] = f"<header><p><t>A title</t></p><p><t>{LONG}</t></p></header>"
     assert read("a.docx", make.docx(body, **others)) == {
-        "text": ["In a box", "Kept", "Deleted", "A note"],
+        "text": ["In a box", "Kept", "Deleted", "A note", LONG],
         "word/a.txt": [LONG],
     }
     linked = 'See \x13 HYPERLINK "a" \x14this\x15 page\rA cell\x07'

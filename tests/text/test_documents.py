@@ -27,6 +27,7 @@ def test_encodings(tmp_path, encoding, pack, ending):
         ("a.tsv", "text\tid\nA first one\t1\nSecond, with a comma\t2\n", None),
         ("a.csv", "text\nA first one\nSecond, with a comma\n", None),
         ("a.jsonl", '{"b": "A first one"}\n\n{"b": null}\n{"b": "Second, with a comma"}', "b"),
+        ("a.json", '{"text": "A first one"}\n{"text": "Second, with a comma"}\n', None),
         (
             "training.1600000.processed.noemoticon.csv",
             '"0","14","Mon Apr 06","NO_QUERY","u1","@u2 A first one"\n'
