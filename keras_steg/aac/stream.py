@@ -77,12 +77,13 @@ class Frames:
         """The frames whose `qmdct()` this is. A pulse that no longer fits its value becomes 0."""
         values, side = qmdct.astype(np.int16), self.side.copy()
         for k in reversed(range(4)):
-            at = (*np.nonzero(side[:, :, s.PULSE_AMPLITUDES + k]),)
-            where = at[0], at[1], side[*at, s.PULSE_POSITIONS + k]
-            amplitudes, found = side[*at, s.PULSE_AMPLITUDES + k], values[where]
-            amplitudes[(-amplitudes < found) & (found <= amplitudes)] = 0
-            values[where] -= np.sign(found) * amplitudes
-            side[*at, s.PULSE_AMPLITUDES + k] = amplitudes
+            amplitudes = side[:, :, s.PULSE_AMPLITUDES + k]
+            frame, channel = np.nonzero(amplitudes)
+            at = side[frame, channel, s.PULSE_POSITIONS + k]
+            pulses, found = amplitudes[frame, channel], values[frame, channel, at]
+            pulses[(-pulses < found) & (found <= pulses)] = 0
+            values[frame, channel, at] -= np.sign(found) * pulses
+            amplitudes[frame, channel] = pulses
         return replace(self, values=values, side=side)
 
 

@@ -110,13 +110,13 @@ def _encode_with_pyav(samples: np.ndarray, encoding: Encoding) -> bytes:
     import av
 
     out, layout = io.BytesIO(), LAYOUTS[encoding.channels]
-    options = dict(option.split("=") for option in encoding.options)
+    options = {"b": str(1000 * encoding.kilobits)}
+    options |= dict(option.split("=") for option in encoding.options)
     frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples).reshape(1, -1), "s16", layout)
     frame.sample_rate = encoding.sample_rate
     try:
         with av.open(out, "w", "adts") as container:
             stream = container.add_stream("aac", encoding.sample_rate, options, layout=layout)
-            stream.bit_rate = 1000 * encoding.kilobits
             container.mux([*stream.encode(frame), *stream.encode(None)])
     except av.FFmpegError as error:
         raise InputError(f"FFmpeg cannot encode {encoding}: {error.strerror}") from error

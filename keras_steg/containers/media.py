@@ -1,5 +1,6 @@
 """Opening a local media file with PyAV."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +19,8 @@ _OPTIONS = {
     "enable_drefs": "0",  # an MP4 may name other files for its samples
     "advanced_editlist": "0",
 }
+# PyAV 19 warns of each option that belongs to another format than the file's.
+warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
 
 
 def odd_tags() -> dict[str, Any]:

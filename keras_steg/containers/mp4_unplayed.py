@@ -9,6 +9,7 @@ import numpy as np
 
 from keras_steg.containers import mp4
 from keras_steg.containers.content import FileBytes
+from keras_steg.containers.payloads import FEWEST_RANDOM, is_even
 from keras_steg.containers.unplayed import Place, Unplayed, unexplained
 
 # Muxers leave their names, and a few bytes of box headers, in these places.
@@ -16,8 +17,11 @@ FREE = Place("in a free box", fewest=64)
 FOREIGN = Place("in an unknown box", fewest=64, fewest_random=256)
 EXTENSION = replace(FOREIGN, name="in an extension box", fewest_random=4096)
 # Less than this of a dropped audio frame would pass for random.
-LOOSE = Place("of media data that no track holds", fewest=32, fewest_random=2048)
+LOOSE = Place(
+    "of media data that no track holds", fewest=32, fewest_random=2048, may_be_frames=True
+)
 TAIL = Place("after the last box", is_last=True)
+_TAIL_OF_DAMAGE = replace(TAIL, fewest_random=np.inf)
 _LABEL = 256
 _HOLDING_FREE = (b"moov", b"trak", b"udta", b"meta")
 _BOX_NAME = re.compile(rb"[\w \xa9]{4}")
@@ -42,7 +46,8 @@ def search(container: Any, content: FileBytes) -> list[Unplayed]:
         )
         for start, stop in gaps[gaps[:, 1] - gaps[:, 0] >= place.fewest].tolist():
             here = place
-            if first < last and has_video and _may_be_video(content, start, stop, body, end):
+            is_video = has_video and _may_be_video(content, start, stop, body, end)
+            if first < last and (place is not LOOSE or is_video):
                 here = replace(place, fewest_random=np.inf)
             found += unexplained(content, start, stop, here)
     return [one for one in found if one.payload or _is_worth_a_note(one)]
@@ -61,12 +66,12 @@ def _may_be_video(content: FileBytes, start: int, stop: int, body: int, end: int
 
 
 def _stretches(content: FileBytes) -> Iterator[tuple[Place, int, int]]:
-    explained = 0
+    explained, is_sound = 0, True
     for kind, at, body, end in mp4.boxes(content, 0, len(content)):
         is_whole = int.from_bytes(content[at : at + 4]) in (end - at, 1)
         if kind not in mp4.TOP_LEVEL and not (is_whole and _BOX_NAME.fullmatch(kind)):
             break
-        explained = end
+        explained, is_sound = end, kind != b"moov" or _is_sound(content, body, end)
         if kind == b"mdat":
             yield LOOSE, body, end
         elif kind == b"uuid":
@@ -75,7 +80,17 @@ def _stretches(content: FileBytes) -> Iterator[tuple[Place, int, int]]:
             yield FOREIGN, body, end
         else:
             yield from _free_boxes(content, kind, body, end, depth=0)
-    yield TAIL, _after_samsung_trailer(content, explained), len(content)
+    yield (
+        TAIL if is_sound else _TAIL_OF_DAMAGE,
+        _after_samsung_trailer(content, explained),
+        len(content),
+    )
+
+
+def _is_sound(content: FileBytes, body: int, end: int) -> bool:
+    """Whether a box ends in tables, tags or padding, and not in bytes that were overwritten."""
+    last = content[max(end - FEWEST_RANDOM, body) : end]
+    return not last or not is_even(last) or b"covr" in content[body:end]
 
 
 def _free_boxes(

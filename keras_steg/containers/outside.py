@@ -13,6 +13,7 @@ from keras_steg.containers.content import FileBytes
 from keras_steg.containers.unplayed import Place, Unplayed, unexplained
 
 TAIL = Place("after the container's end", is_last=True)
+OPEN_TAIL = replace(TAIL, may_be_frames=True)
 VOID = Place("in a void element", fewest=256)
 _END = Place("at the file's end", is_last=True)
 _ZIP_END = struct.Struct("<4s8xII2x")
@@ -23,12 +24,14 @@ Stretches = Iterator[tuple[Place, int, int]]
 
 
 def _matroska(content: FileBytes) -> Stretches:
-    last = 0
+    last, place = 0, TAIL
     for kind, body, end in matroska.elements(content):
         last = max(last, end or body)
-        if kind == matroska.VOID and end:
+        if end is None:
+            place = OPEN_TAIL
+        elif kind == matroska.VOID:
             yield VOID, body, min(end, len(content))
-    yield TAIL, last, len(content)
+    yield place, last, len(content)
 
 
 def _transport(content: FileBytes) -> Stretches:
@@ -37,12 +40,12 @@ def _transport(content: FileBytes) -> Stretches:
     if rest < spacing and b"G" in content[end : end + 5 : 4]:
         return  # a packet that was cut
     # Packets that were overwritten would leave just as many bytes.
-    place = TAIL if rest % spacing else replace(TAIL, fewest_random=np.inf)
+    place = OPEN_TAIL if rest % spacing else replace(TAIL, fewest_random=np.inf)
     yield place, end, len(content)
 
 
 def _flv(content: FileBytes) -> Stretches:
-    yield TAIL, flv.tags_end(content), len(content)
+    yield OPEN_TAIL, flv.tags_end(content), len(content)
 
 
 def _riff(content: FileBytes) -> Stretches:

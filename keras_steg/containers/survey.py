@@ -42,6 +42,12 @@ class _Tally:
         self.size, self.places, self.last = self.size + size, self.places + places, last
 
 
+def _is_marked(frame: np.ndarray) -> bool:
+    """Whether only zeros follow the end element. Most encoders write it so, and chance seldom."""
+    bits = f"{int.from_bytes(frame.tobytes().rstrip(bytes(1))[-2:]):b}"
+    return bits.rstrip("0").endswith(f"{s.END:b}")
+
+
 @dataclass
 class Survey:
     """Takes a track's pieces, and the reports of its frames, in order."""
@@ -54,7 +60,7 @@ class Survey:
     _cut_short: bool = False
     _cause: str = ""
     _ends_soundly: bool = False
-    _has_end_mark: bool = False
+    _ends_as_usual: bool = False
     _rates: bytearray = field(default_factory=bytearray)
     _remarks: list[str] = field(default_factory=list)
     _suspects: list[Unplayed] = field(default_factory=list)
@@ -65,9 +71,10 @@ class Survey:
     def add_piece(self, piece: Piece) -> None:
         self._bytes += int(np.sum(piece.frames[:, adts.END] - piece.frames[:, adts.HEAD]))
         self._rates += piece.frames[:, adts.RATE].astype(np.uint8).tobytes()
-        for start, end in piece.frames[-1:, [adts.START, adts.END]]:
-            bits = f"{int.from_bytes(piece.data[start:end].tobytes().rstrip(bytes(1))[-2:]):b}"
-            self._has_end_mark = bits.rstrip("0").endswith(f"{s.END:b}")
+        if marks := [
+            _is_marked(piece.data[a:b]) for a, b in piece.frames[-9:, [adts.START, adts.END]]
+        ]:
+            self._ends_as_usual = marks[-1] or not all(marks[:-1])
         self._missing += piece.missing
         self._cut_short |= piece.cut_short
         self._remarks += piece.notes
@@ -86,7 +93,7 @@ class Survey:
                 tally.add(int(sizes.sum()), len(at), int(at[0]), int(at[-1]))
         self.frames += len(reports)
         if len(reports):
-            self._ends_soundly = status[-1] == 0 and unplayed[-1] == 0 and self._has_end_mark
+            self._ends_soundly = status[-1] == 0 and unplayed[-1] == 0 and self._ends_as_usual
 
     @property
     def intact(self) -> int:
@@ -109,11 +116,9 @@ class Survey:
 
     def _is_payload(self, found: Unplayed) -> bool:
         """Overwriting leaves random bytes too, but it does not spare the frames."""
-        if found.payload and found.payload.is_named:
+        if (found.payload and found.payload.is_named) or not found.place.may_be_frames:
             return True
-        if found.place.is_last:
-            return self._ends_soundly and self._damaged.places <= self.frames * _STRAY_DAMAGE
-        return not self._damaged.places
+        return self._ends_soundly and self._damaged.places <= self.frames * _STRAY_DAMAGE
 
     def _inside_span(self) -> str:
         first, last = self.seconds(np.array([self._inside.first, self._inside.last + 1]))

@@ -33,17 +33,19 @@ class Place:
         fewest_random: Fewer random bytes than this are no payload.
         is_last: It runs to the file's end, so a payload may follow what a writer left there.
             Elsewhere, random bytes that start midway are a hole in the padding.
+        may_be_frames: No header marks it off, so overwritten frames would end up here.
     """
 
     name: str
     fewest: int = FEWEST_BYTES
     fewest_random: float = FEWEST_RANDOM
     is_last: bool = False
+    may_be_frames: bool = False
 
 
 BEFORE = Place("before the first frame", fewest_random=np.inf)
 BETWEEN = Place("between frames", fewest_random=np.inf)
-AFTER = Place("after the last frame", is_last=True)
+AFTER = Place("after the last frame", is_last=True, may_be_frames=True)
 
 
 @dataclass(frozen=True)

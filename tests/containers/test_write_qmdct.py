@@ -39,7 +39,7 @@ def test_changes_of_one_survive(tmp_path, cover, play, dtype):
     "encoding",
     [
         Encoding("ffmpeg", 48),
-        Encoding("ffmpeg", 24, 22050, 1),
+        Encoding("ffmpeg", 24, 22050, 1, ("cutoff=5000",)),
         Encoding("faac", 64),
         Encoding("fdkaac", 64, options=("-C",)),
     ],
