@@ -9,7 +9,7 @@ import pytest
 
 from keras_steg import InputError
 from keras_steg.containers.encode import write_wav
-from keras_steg.data.audio_set import make_set
+from keras_steg.data.audio_set import make_audio_set
 from keras_steg.data.text_vectors import read_vectors, train_vectors
 
 ROOT = Path(__file__).parent.parent
@@ -26,7 +26,9 @@ def test_an_audio_set_records_its_encoders_version(tmp_path, music):
     (tmp_path / "in").mkdir()
     for seed in range(3):
         write_wav(tmp_path / "in" / f"{seed}.wav", music(seed, 1.1), 44100)
-    header = make_set(tmp_path / "in", tmp_path / "out", schemes=["sign"], rates=[1], seconds=1)
+    header = make_audio_set(
+        tmp_path / "in", tmp_path / "out", schemes=["sign"], rates=[1], seconds=1
+    )
     assert av.ffmpeg_version_info in header["encoder_version"]
 
 
