@@ -6,6 +6,8 @@ from . import (
     bilstm_sdc_table3,
     bilstm_sdc_table4,
     bilstm_sdc_table5,
+    larxnet_carrier_net,
+    larxnet_encoder,
     larxnet_table1,
     larxnet_table2,
     larxnet_table3,
@@ -20,5 +22,7 @@ _SCRIPTS = [
     bilstm_sdc_table4,
     bilstm_sdc_table5,
     bilstm_sdc_figure3,
+    larxnet_encoder,
+    larxnet_carrier_net,
 ]
 EXPERIMENTS = {script.EXPERIMENT.name: script.EXPERIMENT for script in _SCRIPTS}

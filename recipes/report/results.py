@@ -1,7 +1,7 @@
 """Our results and the papers', looked up by model and data set."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -22,7 +22,7 @@ def published() -> dict[str, Any]:
 
 
 def paper(model: str, data: Data, metric: str = "accuracy") -> float | None:
-    return published()[metric].get(model, {}).get(data.name)
+    return published()[metric].get(model, {}).get(replace(data, encoder=None).name)
 
 
 @dataclass(frozen=True)

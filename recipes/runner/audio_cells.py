@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import keras
 import numpy as np
 
 from keras_steg.features.units import UNIT_FRAMES
@@ -11,6 +12,7 @@ from keras_steg.files import atomic_file
 from keras_steg.progress import console
 from keras_steg.training.audio import AudioTask
 from keras_steg.training.discriminants import DiscriminantTrainer
+from keras_steg.training.head import HeadTrainer
 from keras_steg.training.metrics import summarise
 from keras_steg.training.predict import in_keras
 from keras_steg.training.schedule import Phase, Schedule
@@ -25,25 +27,24 @@ History = list[dict[str, float]]
 
 
 def audio_network(cell: Cell, origin: Origin) -> dict[str, Any]:
-    clips = prepare_clips(cell.preset, origin)
+    clips = prepare_clips(cell, origin)
     trainer, history = _train(cell, origin, clips)
-    tested = _tested(trainer, task_of(cell, clips), clips, history)
-    return tested | {"parameters": trainer.model.count_params()}
+    task = task_of(cell, clips)
+    model = trainer.finish(task) if isinstance(trainer, HeadTrainer) else trainer.model
+    return _tested(model, task, clips, history) | {"parameters": model.count_params()}
 
 
 def discriminants(cell: Cell, origin: Origin) -> dict[str, Any]:
-    clips, budget = prepare_clips(cell.preset, origin), cell.preset.discriminants
+    clips, budget = prepare_clips(cell, origin), cell.preset.discriminants
     steps, task = -(-budget.pairs // cell.preset.audio.pairs_a_batch), task_of(cell, clips)
-    trainer = trainer_of(cell, Schedule([Phase(1, steps)]), learners=budget.learners)
+    trainer = trainer_of(cell, task, Schedule([Phase(1, steps)]), learners=budget.learners)
     assert isinstance(trainer, DiscriminantTrainer)
     trainer.subspaces = budget.subspaces
-    return _tested(trainer, task, clips, trainer.fit(task, origin.checkpoints(cell)).history)
+    return _tested(trainer.model, task, clips, trainer.fit(task, origin.checkpoints(cell)).history)
 
 
-def _tested(
-    trainer: Trainer[Any], task: AudioTask, clips: Clips, history: History
-) -> dict[str, Any]:
-    scores = task.scores(in_keras(trainer.model), "test")
+def _tested(model: keras.Model, task: AudioTask, clips: Clips, history: History) -> dict[str, Any]:
+    scores = task.scores(in_keras(model), "test")
     return summarise(scores) | {"history": history, "data": clips.facts}
 
 
@@ -60,8 +61,9 @@ def _train(cell: Cell, origin: Origin, clips: Clips) -> tuple[Trainer[Any], Hist
             shutil.rmtree(origin.checkpoints(parent))
         with np.load(_weights(parent, origin)) as saved:
             start = list(saved.values())
-    trainer = trainer_of(cell, Schedule(budget.phases, norm_momentum=budget.norm_momentum))
-    run = trainer.fit(task_of(cell, clips), origin.checkpoints(cell), start)
+    task = task_of(cell, clips)
+    trainer = trainer_of(cell, task, Schedule(budget.phases, norm_momentum=budget.norm_momentum))
+    run = trainer.fit(task, origin.checkpoints(cell), start)
     if budget.curriculum:
         with atomic_file(_weights(cell, origin)) as scratch:
             np.savez(scratch, *trainer.model.get_weights())
@@ -69,4 +71,9 @@ def _train(cell: Cell, origin: Origin, clips: Clips) -> tuple[Trainer[Any], Hist
         2 * budget.pairs_a_batch * (phase.steps or 0) * (phase.crop or UNIT_FRAMES) / UNIT_FRAMES
         for phase, _ in trainer.schedule.epochs()
     ]
-    return trainer, curve(run.history, units)
+    return trainer, curve([_plainly(row) for row in run.history], units)
+
+
+def _plainly(row: dict[str, float]) -> dict[str, float]:
+    """A model with several outputs names its accuracy after the head."""
+    return {name.replace("head_accuracy", "accuracy"): value for name, value in row.items()}

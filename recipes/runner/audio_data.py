@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +15,6 @@ from keras_steg.data.corpora import SPLITS
 from keras_steg.training.audio import AudioTask
 
 from .cell import Cell, digest
-from .presets import Preset
 from .sources import Origin, claim
 from .toy_data import write_recordings
 
@@ -28,8 +27,10 @@ class Clips:
     facts: dict[str, Any]
 
 
-def prepare_clips(preset: Preset, origin: Origin) -> Clips:
-    covers = preset.covers
+def prepare_clips(cell: Cell, origin: Origin) -> Clips:
+    preset, covers = cell.preset, cell.preset.covers
+    if cell.data.encoder and not preset.toy:
+        covers = replace(covers, encoder=cell.data.encoder)
     folder = origin.folder / f"covers-{digest([covers.encoder, covers.seconds, covers.clips])}"
     with claim(folder), TemporaryDirectory() as scratch:
         if not folder.exists():

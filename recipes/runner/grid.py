@@ -44,6 +44,9 @@ MODELS = {
     "larxnet-16-groups": _larxnet("#4 cardinality 16", cardinality=16),
     "larxnet-4-groups": _larxnet("#5 cardinality 4", cardinality=4),
     "larxnet-3x3-shortcut": _larxnet("#6 3×3 shortcut", shortcut_size=3),
+    "carrier-net": Variant(
+        "CarrierNet", "audio_network", "carrier_net", {"width": 48, "gates": 32}
+    ),
     "spec-resnet": Variant("Spec-ResNet", "audio_network", "spec_resnet"),
     "wasdn": Variant("WASDN", "audio_network", "wasdn"),
     "mdi2": Variant("MDI2", "discriminants", "mdi2"),
@@ -68,15 +71,19 @@ BASELINES = ("length", "ngrams")
 
 @dataclass(frozen=True)
 class Data:
-    """One scheme at one rate: in the recordings, or in the text of `corpus`."""
+    """One scheme at one rate: in the recordings, or in the text of `corpus`.
+
+    `encoder` replaces the preset's.
+    """
 
     scheme: str
     rate: float
     corpus: str | None = None
+    encoder: str | None = None
 
     @property
     def name(self) -> str:
-        return "-".join(filter(None, (self.corpus, self.scheme, f"{self.rate:g}")))
+        return "-".join(filter(None, (self.corpus, self.encoder, self.scheme, f"{self.rate:g}")))
 
     @property
     def source(self) -> str:
@@ -86,6 +93,8 @@ class Data:
     def family(self) -> str:
         """The title of the data sets that differ from this one only in their rate."""
         scheme = "Block" if self.scheme == "block" else self.scheme.upper()
+        if self.encoder:
+            return f"{scheme} ({self.encoder})"
         return f"{CORPORA[self.corpus]} {scheme}" if self.corpus else scheme
 
     @property

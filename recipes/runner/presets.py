@@ -143,8 +143,9 @@ SMOKE = Preset(
     ),
     text=TextBudget((Phase(2, 1),), keep=1, batch_size=8),
     teacher=TeacherBudget(None, 1, 1e-3),
-    toy=("hcm-0.3", "news-block-1", "news-vlc-4"),
+    toy=("hcm-0.3", "fdkaac-min-1", "news-block-1", "news-vlc-4"),
     arguments={
+        "carrier_net": {"width": 8, "gates": 4, "blocks": 1},
         "spec_resnet": {"depth": 1},
         "wasdn": {"filters": 1, "units": 16},
         **dict.fromkeys(("bilstm_sdc", "r_bilstm_c", "ms_tl"), _NARROW | {"filters": 4}),

@@ -41,8 +41,8 @@ def text_network(cell: Cell, origin: Origin) -> dict[str, Any]:
         tuning = replace(budget.phases[-1], epochs=left, learning_rate=FINE_TUNING_RATE)
         schedule = replace(whole, phases=[tuning])
     # Unused rows change nothing, and let data sets share a compilation.
-    vocab_size = VOCAB_SIZE if compiled_per_shape() else len(task.vocabulary)
-    trainer = trainer_of(cell, schedule, vocab_size=vocab_size)
+    same_size = {"vocab_size": VOCAB_SIZE} if compiled_per_shape() else {}
+    trainer = trainer_of(cell, task, schedule, **same_size)
     taught = len(whole.epochs()) - len(schedule.epochs())
     if isinstance(trainer, DistillingTrainer):
         trainer.lessons = _lessons(cell, task, taught)

@@ -69,7 +69,7 @@ def test_a_damaged_result_is_named(cli, tmp_path):
 
 
 def test_every_cell_that_a_paper_prints_has_its_figure():
-    for experiment in list(EXPERIMENTS.values())[:-1]:
+    for experiment in (one for name, one in EXPERIMENTS.items() if "-table" in name):
         for model in set(experiment.models) - {"length", "ngrams"}:
             assert all(50 < paper(model, data) < 100 for data in experiment.data)
 

@@ -12,9 +12,11 @@ from keras_steg.recipes.runner.grid import Data
 from keras_steg.recipes.runner.presets import CPU, PAPER, SMOKE, AudioBudget, Generator, Phase
 from keras_steg.recipes.runner.sources import Places
 
+from keras_steg import TextPreprocessor
 from keras_steg.text.documents import read_sentences
 from keras_steg.training.audio import AudioTask
 from keras_steg.training.schedule import Epoch, Schedule
+from keras_steg.training.text import TextTask
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def out(tmp_path_factory):
 
 def test_the_list_is_bare_names(cli):
     assert cli("reproduce", "--list").stdout.splitlines() == list(EXPERIMENTS)
-    assert len(EXPERIMENTS) == 8
+    assert len(EXPERIMENTS) == 10
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -102,13 +104,14 @@ def test_a_killed_curriculum_loses_one_epoch_and_ends_the_same(tmp_path, monkeyp
 
 def test_a_reused_model_starts_afresh():
     cell = Cell(SMOKE, "ts-birnn", Data("vlc", 1, "news"))
-    schedule = Schedule(SMOKE.text.phases)
-    model = trainers.trainer_of(cell, schedule, vocab_size=9).model
+    words = TextPreprocessor.from_sentences(["a b", "a b"])
+    schedule, task = Schedule(SMOKE.text.phases), TextTask({}, 0, preprocessor=words)
+    model = trainers.trainer_of(cell, task, schedule).model
     start = model.get_weights()
     model.set_weights([weight + 1 for weight in start])
     model.optimizer.iterations.assign(5)
     assert (
-        trainers.trainer_of(cell, schedule, vocab_size=9).model is model
+        trainers.trainer_of(cell, task, schedule).model is model
         and int(model.optimizer.iterations) == 0
     )
     for found, wanted in zip(model.get_weights(), start, strict=True):
@@ -117,7 +120,7 @@ def test_a_reused_model_starts_afresh():
 
 def test_no_recording_is_in_two_splits_and_stego_units_differ(out):
     cell = Cell(SMOKE, "larxnet", Data("sign", 0.3))
-    clips = audio_data.prepare_clips(SMOKE, Places(out, out / "work").origins([cell])["recordings"])
+    clips = audio_data.prepare_clips(cell, Places(out, out / "work").origins([cell])["recordings"])
     names = [name for split in clips.splits.values() for name in {name for _, name in split}]
     assert len(names) == len(set(names)) == 5
     (cover, stego), labels = audio_data.task_of(cell, clips).batches(
