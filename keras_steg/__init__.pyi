@@ -7,6 +7,7 @@ from .detect.preprocess import load_preprocessor as load_preprocessor
 from .detect.result import ScanResult as ScanResult
 from .detect.scan import Scanner as Scanner
 from .detect.scan import scan as scan
+from .detect.scan import scan_text as scan_text
 from .errors import InputError as InputError
 from .errors import UnsupportedError as UnsupportedError
 from .models.bilstm_dense import build_bilstm_dense as build_bilstm_dense

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+import keras_steg
 from keras_steg.cli.main import main
-from keras_steg.containers.encode import Encoding, encode
+from keras_steg.containers.encode import Encoding, encode, write_wav
 from keras_steg.containers.media import odd_tags
 
 ROOT = Path(__file__).parent.parent
@@ -96,3 +97,20 @@ def play():
             return np.concatenate([frame.to_ndarray() for frame in container.decode(audio=0)], 1)
 
     return decode
+
+
+@pytest.fixture(scope="session")
+def wavs(tmp_path_factory):
+    """Ten short recordings."""
+    folder = tmp_path_factory.mktemp("wavs")
+    for seed in range(10):
+        write_wav(folder / f"{seed}.wav", _music(seed, 2.4), 44100)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def audio_set(wavs, tmp_path_factory):
+    """Those with MIN at rate 1, at a bit rate that leaves it many carriers."""
+    out = tmp_path_factory.mktemp("audio_set") / "set"
+    keras_steg.make_audio_set(wavs, out, schemes=["min"], rates=[1], kilobits=64)
+    return out

@@ -52,7 +52,6 @@ def audio(
 
     The recordings are split 60 / 20 / 20 among training, validation and test.
     """
-    from keras_steg.containers.encode import Encoding
     from keras_steg.data.audio_set import make_audio_set
 
     header = make_audio_set(
@@ -60,7 +59,10 @@ def audio(
         out,
         schemes=schemes,
         rates=rates,
-        encoding=Encoding(encoder, bit_rate, sample_rate, channels),
+        encoder=encoder,
+        kilobits=bit_rate,
+        sample_rate=sample_rate,
+        channels=channels,
         seconds=seconds,
         clips=clips,
         seed=seed,

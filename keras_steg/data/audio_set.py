@@ -80,17 +80,19 @@ def make_audio_set(
     *,
     schemes: Sequence[str | Scheme] = ("min", "sign", "hcm"),
     rates: Sequence[float] = (0.3, 1.0),
-    encoding: Encoding = Encoding(),  # noqa: B008
     seconds: float = 10.0,
     clips: int | None = None,
     seed: int = 0,
+    **settings: Any,
 ) -> dict[str, Any]:
     """Cut recordings into covers and embed in each, as `out/SPLIT/{cover,SCHEME-RATE}/*.aac`.
 
-    A scheme is a name or an object, such as your own `CarrierScheme`.
+    A scheme is a name or an object, such as your own `CarrierScheme`. `settings` are the
+    `encoder`, `kilobits`, `sample_rate` and `channels`.
     `clips` bounds how many a recording gives. Unusable recordings are named on standard error
     and in the header, which is returned.
     """
+    encoding = Encoding(**settings)
     version = encoder_version(encoding.encoder)
     recordings, out = Path(recordings), Path(out)
     chosen = [scheme_named(s) if isinstance(s, str) else s for s in dict.fromkeys(schemes)]

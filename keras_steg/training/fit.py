@@ -70,9 +70,11 @@ def fit(
             model.optimizer.learning_rate.assign(phase.learning_rate)
         row = _epoch(model, batches(epoch), validation, f"epoch {epoch.number + 1}/{len(plan)}")
         if not all(map(math.isfinite, row.values())):
-            raise InputError(
-                f"training diverged in epoch {len(history) + 1}: the loss is not finite"
-            )
+            cause = f"training diverged in epoch {epoch.number + 1}: the loss is not finite"
+            if not history:
+                raise InputError(f"{cause}; try a lower learning rate")
+            console.print(f"{cause}. The best earlier epoch is kept")
+            break
         if not schedule.decay:
             plateau.on_epoch_end(len(history), dict(row))
         history.append(row)

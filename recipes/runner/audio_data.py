@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from keras_steg.architectures.record import ARCHITECTURES, AudioArchitecture
-from keras_steg.containers.encode import Encoding
 from keras_steg.data.audio_set import HEADER, Pair, make_audio_set
 from keras_steg.data.corpora import SPLITS
 from keras_steg.training.audio import AudioTask
@@ -37,9 +36,9 @@ def prepare_clips(cell: Cell, origin: Origin) -> Clips:
             recordings = Path(scratch) if preset.toy else origin.require_path()
             if preset.toy:
                 write_recordings(recordings, covers.seconds)
-            encoding, seconds, clips = Encoding(covers.encoder), covers.seconds, covers.clips
+            encoder, seconds, clips = covers.encoder, covers.seconds, covers.clips
             make_audio_set(
-                recordings, folder, schemes=(), encoding=encoding, seconds=seconds, clips=clips
+                recordings, folder, schemes=(), encoder=encoder, seconds=seconds, clips=clips
             )
     return _open(folder)
 

@@ -82,6 +82,15 @@ def test_a_run_that_diverges_says_so(tmp_path):
         run(tmp_path, spoilt)
 
 
+def test_a_run_that_diverges_later_keeps_its_best_epoch(tmp_path):
+    def spoilt(epoch):
+        (points := Points(epoch)).x[:] *= np.nan if epoch == 2 else 1
+        return points
+
+    model, found = run(tmp_path, spoilt)
+    assert len(found.history) == 2 and np.isfinite(model.get_weights()[0]).all()
+
+
 def test_a_schedule_counts_steps():
     schedule = Schedule([Phase(2, 30, crop=5), Phase(1, 40)])
     epochs = [(e.first_step, e.progress, e.crop) for _, e in schedule.epochs()]
