@@ -104,7 +104,7 @@ def test_a_space_or_none_a_line_counts_only_if_it_spells_words():
 
 
 def test_latin_letters_in_russian_words_are_found():
-    russian = "поезд опять опоздал и все пассажиры долго стояли около старого перрона\n" * 12
+    russian = "поезд опять опоздал и все пассажиры долго стояли около старого здания школы\n" * 12
     latin = {twin: letter for letter, twin in CYRILLIC.items()}
     assert SECRET.decode() in examine(Document.of(swapped(russian, SECRET, latin))).findings[0].saw
 
@@ -131,6 +131,7 @@ INNOCENT = {
     "french": ["oui\xa0!", "«\xa0non\xa0»", "10\u202f000\xa0km", "M.\xa0Blanc", "et", "alors"],
     "czech": ["v\xa0Praze", "s\xa0vámi", "na\xa0stole", "dnes", "bude"],
     "foreign words": ["the", "word", "сор", "(λόγος)", "Москва", "αhelix", "5μm", "ρgh", "Δx"],
+    "lambda calculus": ["λx.x", "λy.λz.y", "λa.a", "λxy.x", "λs.s", "λp.p", "λc.c", "(x y)"],
     "ukrainian with a latin i": ["вiн", "мiсто", "рiчка", "свiт", "лiто", "нiч", "дiм", "хлiб"],
     "markdown": ["a line  \n", "another one\n", "and more  \n", "a slip \n", "\n", "    \n"],
     "indentation": ["\tcall();\n", "\t\t\n", "\t  \n", "\t\treturn; \n", "}\t\n"],

@@ -24,6 +24,7 @@ _LETTERS = regex.compile(r"[\p{L}\p{Nl}]{0,40}")
 _LETTERS_BACK = regex.compile(r"(?r)[\p{L}\p{Nl}]{0,40}")
 _GAP, _NEIGHBOURHOOD = 400, 60
 _FEWEST_SWAPS, _FEWEST_WORDS, _FEWEST_KINDS = 16, 6, 3
+_FEWEST_OWN = 6
 
 
 @cache
@@ -86,6 +87,10 @@ def _judged(text: str, marks: list[Mark], in_latin: bool) -> Trace | None:
         swaps = Counter(twins[letter] for letter in letters if letter in twins)
     else:
         swaps = Counter(filter(str.isascii, letters))
+        # Formulas such as λx.λy.x draw on few letters of the other script, and words on many.
+        own = {letter for letter in letters if not letter.isascii() and letter not in twins}
+        if len(own - _SMALL_GREEK) < _FEWEST_OWN:
+            return None
     slots = [c for c in text[start:stop] if twins.get(c, c) in swaps]
     places = Counter(twins.get(c, c) for c in slots)
     undecided = sum(n >= 3 and 0.1 < n / places[letter] < 0.85 for letter, n in swaps.items())
