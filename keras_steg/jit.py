@@ -12,7 +12,16 @@ def kernel(function: Callable[..., Any]) -> Any:
     The machine code is cached where a cache folder is writable. The cache notices edits to the
     kernel's own file only: delete `__pycache__` after changing a table or a callee elsewhere.
     """
-    options: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+    return _compiled(function)
+
+
+def float_kernel(function: Callable[..., Any]) -> Any:
+    """As `kernel`, but sums of floats may be reordered, which lets them use vector instructions."""
+    return _compiled(function, fastmath=True)
+
+
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    options |= {"nogil": True, "_nrt": False, "error_model": "numpy"}
     try:
         return njit(cache=True, **options)(function)
     except RuntimeError:

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -35,7 +34,7 @@ def test_examples(page, tmp_path, monkeypatch, cli, examples, music):
         write_wav(Path(f"recordings/{seed}.wav"), music(seed, 10.1), 44100)
     for language, code in BLOCK.findall(page.read_text()):
         if language == "python":
-            if "Encoder.load" not in code or find_spec("safetensors"):  # the hub extra
+            if "Encoder.load" not in code:  # a download, which a test marked `hub` runs
                 exec(code, {})
             continue
         lines = re.findall(r"keras-steg ([^#>\n]*)", code)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from keras_steg.cli import options
-from keras_steg.cli.embed_text import DEFAULT_RATE, SCHEMES, open_language_model
+from keras_steg.cli.embed_text import DEFAULT_RATE, SCHEMES
 from keras_steg.files import require_vacant
 
 
@@ -36,10 +36,11 @@ def text(
 ) -> None:
     """Pair sentences of CORPUS with generated stego sentences. Sizes count pairs."""
     from keras_steg.data.text_sets import make_text_set
+    from keras_steg.stego.text import word_model
     from keras_steg.text.documents import read_sentences
 
     require_vacant(out)
-    writer = open_language_model(model)
+    writer = word_model(model)
     made = make_text_set(
         read_sentences(corpus, column), writer, out, scheme, rate, sizes, key, seed
     )

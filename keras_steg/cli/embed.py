@@ -44,6 +44,7 @@ def _audio_scheme(name: str, alpha: int | None) -> "Scheme":
 )
 @alpha_option
 @click.option("--sentences", type=click.IntRange(1), help="Text: how many, of random bits.")
+@embed_text.context_option
 @options.seed
 @options.force
 def embed(
@@ -55,6 +56,7 @@ def embed(
     rate: float | None,
     alpha: int | None,
     sentences: int | None,
+    context: str | None,
     seed: int,
     force: bool,
 ) -> None:
@@ -72,7 +74,7 @@ def embed(
     require_output(out, Path(cover), message_file, force=force)
     secret = message.read() if message else None
     if scheme in embed_text.SCHEMES:
-        embed_text.embed(cover, out, scheme, key, secret, rate, sentences, seed)
+        embed_text.embed(cover, out, scheme, key, secret, rate, sentences, seed, context)
         return
     from keras_steg.stego.audio import embed_file
 
@@ -88,8 +90,15 @@ def embed(
 @alpha_option
 @click.option("--model", help="Text: the language model that wrote it.")
 @click.option("--rate", type=float, help="Text: the setting that it was written with.")
+@embed_text.context_option
 def extract(
-    stego: Path, scheme: str, key: str, alpha: int | None, model: str | None, rate: float | None
+    stego: Path,
+    scheme: str,
+    key: str,
+    alpha: int | None,
+    model: str | None,
+    rate: float | None,
+    context: str | None,
 ) -> None:
     """Write the message in STEGO to standard output."""
     if scheme not in embed_text.SCHEMES:
@@ -99,5 +108,5 @@ def extract(
     elif model is None:
         raise click.UsageError("a text scheme needs --model")
     else:
-        message = embed_text.extract(stego, model, scheme, key, rate)
+        message = embed_text.extract(stego, model, scheme, key, rate, context)
     click.echo(message, nl=False)

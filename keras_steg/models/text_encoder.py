@@ -13,7 +13,7 @@ from keras_steg.errors import InputError
 from keras_steg.layers.encoder_block import EPSILON, PARTS, EncoderBlock
 from keras_steg.layers.masked_mean import MaskedMean
 from keras_steg.layers.token_and_position import TokenAndPosition
-from keras_steg.models.hub import NEEDS_HUB, hub_file
+from keras_steg.models.hub import hub_file
 from keras_steg.models.origin import noting_arguments
 from keras_steg.text.vocabulary import END_TOKEN, PAD_TOKEN, START_TOKEN, UNKNOWN_TOKEN, Vocabulary
 
@@ -57,10 +57,8 @@ class Encoder:
     @classmethod
     def load(cls, name: str = DEFAULT_ENCODER) -> "Encoder":
         """Read a Hugging Face model of type `bert`, by its name or from its folder."""
-        try:
-            from safetensors.numpy import load_file
-        except ImportError as error:
-            raise InputError(NEEDS_HUB) from error
+        from safetensors.numpy import load_file
+
         try:
             config = json.loads(hub_file(name, "config.json").read_bytes())
             if config.get("model_type") != "bert":

@@ -1,0 +1,1 @@
+"""Pretrained causal language models on LiteRT, without Keras or TensorFlow."""
