@@ -17,6 +17,14 @@ from keras_steg.containers.media import odd_tags
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_reader():
+    """Scans leave out the rank check, whose reader is a download, unless a test names one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KERAS_STEG_READER", "none")
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The project's outside test material, which lies beside a developer's checkout."""

@@ -12,6 +12,7 @@ from keras_steg import __version__
 from keras_steg.cli.benchmark import benchmark
 from keras_steg.cli.calibrate import calibrate
 from keras_steg.cli.dataset import dataset
+from keras_steg.cli.download import download
 from keras_steg.cli.embed import embed, extract
 from keras_steg.cli.export import export
 from keras_steg.cli.reproduce import reproduce
@@ -22,6 +23,7 @@ from keras_steg.errors import InputError
 
 COMMANDS = [
     scan,
+    download,
     calibrate,
     embed,
     extract,

@@ -33,6 +33,7 @@ class Recorded(click.Command):
 @click.option("--report", "page", type=options.OUTPUT, help="Also write this HTML page.")
 @click.option("--force", is_flag=True, help="Let the report replace a file that is not a report.")
 @click.option("--model", "models", multiple=True, help="A pretrained name or a model folder.")
+@click.option("--reader", help="The rank check's language model: a hub name, a folder, or none.")
 @options.false_alarm_rate
 @options.column
 @click.option("--author-column", help="Where the writer's name is, if not under a usual name.")
@@ -47,6 +48,7 @@ def scan(
     page: Path | None,
     force: bool,
     models: tuple[str, ...],
+    reader: str | None,
     false_alarm_rate: float,
     column: str | None,
     author_column: str | None,
@@ -62,7 +64,7 @@ def scan(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        scanner, report = Scanner(models, false_alarm_rate, column, author_column), None
+        scanner, report = Scanner(models, false_alarm_rate, column, author_column, reader), None
         if page:
             from keras_steg.report.page import Report
 

@@ -14,6 +14,7 @@ from uuid import uuid4
 from keras_steg.detect.folder import ModelFolder, shipped
 from keras_steg.detect.parts import SMALL_BYTES, failure, judge_file
 from keras_steg.detect.result import ScanResult
+from keras_steg.detect.text_reader import require_reader
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE, require_rate
 from keras_steg.errors import InputError
 from keras_steg.files import sha256_of
@@ -49,7 +50,10 @@ def walk(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
 
 
 class Scanner:
-    """Scans files, opening each model once. `models` replace the defaults of their media."""
+    """Scans files, opening each model once. `models` replace the defaults of their media.
+
+    `reader` is the rank check's language model: a name on Hugging Face, a folder, or `none`.
+    """
 
     def __init__(
         self,
@@ -57,8 +61,10 @@ class Scanner:
         false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
         column: str | None = None,
         author_column: str | None = None,
+        reader: Model | None = None,
     ) -> None:
         require_rate(false_alarm_rate)
+        self.reader = require_reader(None if reader is None else os.fspath(reader))
         self.false_alarm_rate = false_alarm_rate
         self.column, self.author_column = column, author_column
         self.skipped: list[ScanResult] = []
@@ -103,7 +109,7 @@ class Scanner:
         """Workers open the same models: the shipped ones by name, and the others by path."""
         names = {path: name for name, path in shipped().items()}
         models = tuple(names.get(f.path, str(f.path.absolute())) for f in self._models.values())
-        settings = models, self.false_alarm_rate, self.column, self.author_column
+        settings = models, self.false_alarm_rate, self.column, self.author_column, self.reader
         return partial(_on_worker, settings, uuid4().hex, Path.cwd())
 
     def _examine(self, name: str, base: str | Path = "") -> ScanResult:
@@ -133,7 +139,9 @@ class Scanner:
                 from keras_steg.detect import text
 
                 folder = self._model(kind, text.DEFAULT_MODEL)
-                result = text.judge(content or Document.of(""), folder, false_alarm_rate)
+                result = text.judge(
+                    content or Document.of(""), folder, false_alarm_rate, self.reader
+                )
         except Exception as error:  # nor one part that of its file
             return failure(as_input_error(error, content), kind)
         return replace(result, kind=kind, model=folder.identity)

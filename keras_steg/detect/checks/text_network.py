@@ -16,11 +16,12 @@ LISTED_CHARACTERS = 16 << 20
 
 
 class Sentences(NamedTuple):
-    """A row for each distinct sentence, for later checks. `words` is its number of words."""
+    """A row for each distinct sentence, for later checks. Of its `words`, so many are `common`."""
 
     numbers: np.ndarray
     lines: np.ndarray
     words: np.ndarray
+    common: np.ndarray
     scores: np.ndarray
 
     def numbers_of(self, rows: range) -> range:
@@ -34,8 +35,9 @@ class Sentences(NamedTuple):
 
 def run(case: Case[Document]) -> Outcome:
     folder, false_alarm_rate = case.folder, case.false_alarm_rate
-    reading = Reading(word_lists(folder.path)[1])
-    numbers, lines, lengths, scores = array("q"), array("q"), array("q"), array("d")
+    common_words = word_lists(folder.path)[1]
+    reading, scores = Reading(common_words), array("d")
+    numbers, lines, lengths, common = (array("q") for _ in range(4))
     listed: list[tuple[float, int, int, str]] = []
     count = characters = 0
     for sentence, value in scored(case.subject, folder, reading):
@@ -44,6 +46,7 @@ def run(case: Case[Document]) -> Outcome:
             lines.append(sentence.line)
             scores.append(value)
             lengths.append(len(sentence.words))
+            common.append(sum(word in common_words for word in sentence.words))
         heapq.heappush(listed, (value, sentence.number, sentence.line, sentence.text))
         count, characters = count + 1, characters + len(sentence.text)
         while characters > LISTED_CHARACTERS:
@@ -71,7 +74,7 @@ def run(case: Case[Document]) -> Outcome:
             for value, number, line, text in sorted(listed, key=lambda entry: entry[1])
         ),
         analysed=reading.analysed,
-        workings=Sentences(*map(np.asarray, (numbers, lines, lengths, scores))),
+        workings=Sentences(*map(np.asarray, (numbers, lines, lengths, common, scores))),
         notes=(*notes, *folder.thresholds.notes(len(scores), false_alarm_rate)),
     )
 

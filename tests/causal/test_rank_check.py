@@ -1,0 +1,146 @@
+"""The rank check, with a tiny model as writer and reader, and with the real ones."""
+
+import re
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.test.utils import datapath
+
+from keras_steg.detect import text_reader, text_stretches
+from keras_steg.detect.checks import text_ranks
+from keras_steg.detect.scan import Scanner
+from keras_steg.detect.text_profiles import shipped_calibration
+from keras_steg.detect.text_stretches import stretches_of, telling
+from keras_steg.errors import InputError
+from keras_steg.stego.text import hide, reveal
+
+NEWS = Path(datapath("lee_background.cor")).read_text().splitlines()
+
+
+@pytest.fixture
+def scanner(tiny):
+    return Scanner(reader=tiny["gpt2"])
+
+
+def written(tiny, scheme, rate, sentences, seed=0):
+    """`ac` at rate 4 writes just what sampling from the model does."""
+    model = f"hf:{tiny['gpt2']}"
+    return hide(model, scheme, "key", None, rate=rate, sentences=sentences, seed=seed)
+
+
+def places(result):
+    return [finding["place"] for finding in result.findings if finding["check"] == "ranks"]
+
+
+def ranks_outcome(scanner, text, monkeypatch):
+    """The network has its own opinion of a random model's text."""
+    outcomes, examine = [], text_ranks._examine
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            text_ranks, "_examine", lambda *a: outcomes.append(examine(*a)) or outcomes[0]
+        )
+        scanner.text(text)
+    return outcomes[0]
+
+
+@pytest.mark.parametrize(("scheme", "rate"), [("flc", 3), ("block", 4), ("vlc", 2)])
+def test_a_code_is_found_and_sized(scanner, tiny, scheme, rate):
+    stego = written(tiny, scheme, rate, 12)
+    result = scanner.text(stego.text)
+    assert result.verdict == "stego" and len(places(result)) == 1
+    assert result.scheme in ("block", "flc", "vlc")
+    assert 0.5 < 8 * result.hidden_bytes / stego.bits < 2
+
+
+def test_samples_of_the_same_model_are_not(scanner, tiny):
+    for seed in range(5):
+        result = scanner.text(written(tiny, "ac", 4, 12, seed).text)
+        assert "ranks" in result.checks and not places(result)
+
+
+def test_line_breaks_change_nothing(scanner, tiny, monkeypatch):
+    text = written(tiny, "flc", 3, 12).text
+    scores = [
+        ranks_outcome(scanner, form, monkeypatch).score for form in (text, textwrap.fill(text, 60))
+    ]
+    assert scores[0] == pytest.approx(scores[1])
+
+
+def test_a_passage_is_marked(scanner, tiny, monkeypatch):
+    lines = [written(tiny, "ac", 4, 8, seed).text for seed in range(4)]
+    lines.insert(2, written(tiny, "flc", 3, 12).text)
+    outcome = ranks_outcome(scanner, "".join(lines), monkeypatch)
+    coded = {s["sentence"] for s in scanner.text("".join(lines)).segments if s["line"] == 3}
+    assert len(outcome.marked) == 1 and len(coded ^ set(outcome.marked[0])) <= 2
+
+
+def test_in_a_long_text_only_the_likeliest_stretches_are_read(scanner, tiny, monkeypatch):
+    monkeypatch.setattr(text_ranks, "MOST_STRETCHES", 3)
+    read, read_stretch = [], text_stretches.read_stretch
+    monkeypatch.setattr(
+        text_stretches, "read_stretch", lambda *a: read.append(a) or read_stretch(*a)
+    )
+    lines = [*NEWS[:6], written(tiny, "flc", 3, 12).text.strip(), *NEWS[6:12]]
+    outcome = ranks_outcome(scanner, "\n".join(lines), monkeypatch)
+    assert outcome.findings and any(sentences[0] in lines[6] for sentences, *_ in read[:3])
+    assert len(read) <= 3 + text_ranks.MOST_NEIGHBOURS and 0.1 < outcome.analysed < 0.6
+    assert f"most suspicious {100 * outcome.analysed:.2g}%" in outcome.notes[0]
+
+
+def test_first_tokens_and_repeated_contexts_give_no_evidence():
+    assert telling([[1, 2, 3], [1, 2, 4, 5]]).tolist() == [0, 1, 1, 0, 1, 0, 1]
+
+
+def test_stretches_cover_every_sentence_once():
+    rng = np.random.default_rng(0)
+    for count in (1, 3, 10, 1000):
+        words = rng.integers(1, 49, count)
+        stretches = stretches_of(words)
+        assert [row for stretch in stretches for row in stretch] == list(range(count))
+        assert all(0 < words[stretch].sum() < 200 for stretch in stretches)
+
+
+@pytest.mark.parametrize("tokens", [20, 150, 600, 5000])
+def test_thresholds_rise_as_the_rate_falls(tokens):
+    thresholds = [shipped_calibration().threshold(tokens, 10.0**-n) for n in range(1, 9)]
+    assert thresholds == sorted(thresholds) and thresholds[0] >= 0 and 5 < thresholds[-1] < 100
+
+
+def test_a_missing_reader_is_asked_for_once_and_reported(cli, examples, tmp_path, monkeypatch):
+    asked = []
+
+    def refuse(name):
+        asked.append(name)
+        raise InputError("could not be downloaded", name)
+
+    monkeypatch.setattr(text_reader, "open_model", refuse)
+    monkeypatch.setenv(text_reader.VARIABLE, str(tmp_path))
+    result = cli("scan", examples / "text/cover.txt", examples / "text/stego.txt")
+    assert asked == [str(tmp_path)]
+    assert "pretrained models was not looked for" in result.output
+
+
+def test_a_reader_that_is_named_must_be_there(cli, examples, tmp_path):
+    result = cli("scan", examples / "text/cover.txt", "--reader", tmp_path, status=2)
+    assert "has no config.json" in result.stderr
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize(("scheme", "rate"), [("flc", 3), ("vlc", 2)])
+def test_the_real_reader_finds_a_real_models_message(scheme, rate):
+    model, message = "hf:distilbert/distilgpt2", b"meet at the docks at nine, bring the money"
+    text = hide(model, scheme, "key", message, rate=rate, sentences=0).text
+    assert re.search("[A-Z]", text) and reveal(text, model, scheme, "key", rate=rate) == message
+    scanner = Scanner(reader=text_reader.DEFAULT_READER)
+    result = scanner.text("\n".join([NEWS[0], text, NEWS[1]]))
+    assert places(result) and 20 < result.hidden_bytes < 120
+
+
+@pytest.mark.hub
+def test_the_real_reader_leaves_human_text_alone(examples):
+    scanner = Scanner(reader=text_reader.DEFAULT_READER)
+    for text in [(examples / "text/cover.txt").read_text(), *NEWS[:3]]:
+        result = scanner.text(text)
+        assert result.verdict == "clean" and "ranks" in result.checks and not result.unchecked
