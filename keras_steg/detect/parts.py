@@ -1,5 +1,6 @@
 """From the verdicts on a file's parts to the verdict on the file."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from keras_steg.detect.verdict import share_out, with_unread
 from keras_steg.errors import InputError, WrongKindError
 from keras_steg.parallel import ordered_futures
 from keras_steg.readers.part import Part, UnopenedError, UnreadableError
+from keras_steg.text.document import Document
 
 Judge = Callable[[Part, float], ScanResult]
 
@@ -16,8 +18,11 @@ Judge = Callable[[Part, float], ScanResult]
 LISTED_SEGMENTS = 20_000
 # So little text, such as the line that goes with an attachment, does not hold back `clean`.
 COVER_NOTE = 400
+# In characters: thirty long sentences.
+SHORT_FILE = 6_000
 # Small things share the cores. A large one fills them alone, where Ctrl-C can stop it.
 SMALL_BYTES = 1 << 19
+_REMEMBERED = 200
 
 
 def failure(error: InputError, kind: str | None = None) -> ScanResult:
@@ -29,20 +34,39 @@ def failure(error: InputError, kind: str | None = None) -> ScanResult:
 
 
 def judge_file(file: Part, path: str, judge: Judge, false_alarm_rate: float) -> ScanResult:
-    """The parts share the rate equally. Pools, where there are any, share half of it."""
-    leaves, pools = file.leaves(), _count_pools(file)
-    for_leaves, for_pools = share_out(false_alarm_rate, [1, 1 if pools else 0])
+    """The parts share the rate equally, and so do the pools their portion of it."""
+    leaves, pools = file.leaves(), list(_pools(file))
+    portion = _portion(leaves, pools)
+    for_leaves, for_pools = share_out(false_alarm_rate, [1 - portion, portion])
     verdicts = _verdicts(leaves, judge, for_leaves / max(len(leaves), 1))
-    return _join(file, path, verdicts, lambda pool: judge(pool, for_pools / pools)).result
+    return _join(file, path, verdicts, lambda pool: judge(pool, for_pools / len(pools))).result
 
 
-def _count_pools(part: Part) -> int:
-    return len(part.pools) + sum(map(_count_pools, part.parts))
+def _pools(part: Part) -> Iterator[Part]:
+    yield from part.pools
+    for inner in part.parts:
+        yield from _pools(inner)
+
+
+def _portion(leaves: list[Part], pools: list[Part]) -> float:
+    """Of the rate, for the pools. A short chat is mostly one text, and a long one mostly many."""
+    if not pools:
+        return 0.0
+    return 0.8 if sum(part.size for part in (*leaves, *pools)) <= SHORT_FILE else 0.2
 
 
 def _verdicts(leaves: list[Part], judge: Judge, rate: float) -> Iterator[ScanResult]:
+    """Mailboxes and backups are full of copies, so the latest verdicts are remembered."""
+    known: dict[object, ScanResult] = {}
+
     def if_small(leaf: Part) -> ScanResult | None:
-        return judge(leaf, rate) if len(leaves) > 1 and leaf.size <= SMALL_BYTES else None
+        if len(leaves) == 1 or leaf.size > SMALL_BYTES:
+            return None
+        if (result := known.get(key := _identity(leaf))) is None:
+            if len(known) >= _REMEMBERED:
+                known.clear()
+            result = known[key] = judge(leaf, rate)
+        return result
 
     listed = 0
     for leaf, future in ordered_futures(if_small, leaves):
@@ -51,6 +75,13 @@ def _verdicts(leaves: list[Part], judge: Judge, rate: float) -> Iterator[ScanRes
             result = replace(result, segments=())
         listed += len(result.segments)
         yield result
+
+
+def _identity(leaf: Part) -> object:
+    if isinstance(leaf.content, Document):
+        text = repr((leaf.content.unit, *leaf.content.blocks()))
+        return hashlib.sha256(text.encode()).digest()
+    return leaf.sha256 or leaf.content
 
 
 @dataclass

@@ -54,8 +54,8 @@ def not_looked_for(result: ScanResult) -> list[str]:
         return []
     return [
         printable(
-            f"{one['looks_for']} was not looked for: the {one['check']} check could not run "
-            f"({one['reason']})"
+            f"the scan did not look for {one['looks_for']}, since the {one['check']} check could "
+            f"not run ({one['reason']})"
         )
         for one in result.unchecked
     ]

@@ -119,7 +119,7 @@ def test_a_missing_reader_is_asked_for_once_and_reported(cli, examples, tmp_path
     monkeypatch.setenv(text_reader.VARIABLE, str(tmp_path))
     result = cli("scan", examples / "text/cover.txt", examples / "text/stego.txt")
     assert asked == [str(tmp_path)]
-    assert "pretrained models was not looked for" in result.output
+    assert "did not look for text from hiding tools" in result.output
 
 
 def test_a_reader_that_is_named_must_be_there(cli, examples, tmp_path):

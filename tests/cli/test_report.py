@@ -103,7 +103,7 @@ def test_the_page_is_a_record(tmp_path):
         date.today().isoformat(),
         "keras-steg scan a.zip",
         "In a.zip (b.txt, line 2), the characters check found: 9 tag characters.",
-        "text coded by rank was not looked for: the ranks check could not run (no model)",
+        "did not look for text coded by rank, since the ranks check could not run (no model)",
         "Checks run: characters. Not run: ranks",
         "SHA-256 ab12",
         "!c.txt is encrypted",

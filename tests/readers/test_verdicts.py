@@ -62,7 +62,8 @@ def test_one_writer_among_forty_is_named(scanned, make, sentences):
     assert result.verdict == "stego" and result.findings[0]["place"].startswith("mallory, ")
 
 
-def test_the_parts_and_pools_together_get_the_files_rate(saved, make, sentences):
+@pytest.mark.parametrize("length, pool", [(1, 0.008), (1000, 0.002)])
+def test_the_parts_and_pools_together_get_the_files_rate(saved, make, sentences, length, pool):
     chat = make.whatsapp((f"u{n % 4}", line) for n, line in enumerate(sentences["clean"]))
     rates = []
 
@@ -70,9 +71,9 @@ def test_the_parts_and_pools_together_get_the_files_rate(saved, make, sentences)
         rates.append(rate)
         return ScanResult(verdict="clean", kind="text", score=0, threshold=1, analysed=1)
 
-    with opened(saved("a.zip", make.zipped({"chat.txt": chat, "a.txt": "Hello"}))) as file:
+    with opened(saved("a.zip", make.zipped({"chat.txt": chat, "a.txt": "Hello!" * length}))) as file:
         judge_file(file, "a.zip", judge, 0.01)
-    assert sorted(rates) == pytest.approx([0.001] * 5 + [0.005])
+    assert sorted(rates) == pytest.approx([(0.01 - pool) / 5] * 5 + [pool])
 
 
 def test_each_part_has_a_line(cli, saved, make, sentences, examples):
@@ -111,6 +112,19 @@ def test_clean_means_read(scanned, make, sentences, examples):
         assert (result.verdict, reason is None or reason in result.reason) == (verdict, True)
     stego = make.joined(sentences["stego"])
     assert scanned("file", encrypted(make.zipped({"a": stego, "b": "x"}))).verdict == "stego"
+
+
+def test_a_copy_is_judged_once_and_has_its_own_line(saved, make, monkeypatch):
+    monkeypatch.setattr("keras_steg.parallel.CORES", 1)
+    judged = []
+
+    def judge(part, rate):
+        judged.append(part.name)
+        return ScanResult(verdict="clean", kind="text", score=len(judged), threshold=9, analysed=1)
+
+    with opened(saved("a.zip", make.zipped({"a": "One", "b": "Two", "c": "One"}))) as file:
+        lines = judge_file(file, "z", judge, 0.01).parts
+    assert [(line.path, line.score) for line in lines] == [("z!a", 1), ("z!b", 2), ("z!c", 1)]
 
 
 @pytest.mark.parametrize(

@@ -96,4 +96,4 @@ def _with_payload(
     return replace(outcome, scheme=name, rate=overall, hidden_bytes=int(float(f"{bits / 8:.2g}")))
 
 
-CHECK = Check("network", run, clears=True)
+CHECK = Check("network", run, clears=True, looks_for="embedding in the coefficients")

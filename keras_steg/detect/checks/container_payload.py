@@ -20,4 +20,4 @@ def run(case: Case[AudioTrack]) -> Outcome:
 
 
 # It follows rules and has no threshold to set. Its weight reserves room for their mistakes.
-CHECK = Check("container_payload", run, weight=0.1)
+CHECK = Check("container_payload", run, weight=0.1, looks_for="a payload in the container")

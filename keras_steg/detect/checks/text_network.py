@@ -79,4 +79,4 @@ def run(case: Case[Document]) -> Outcome:
     )
 
 
-CHECK = Check("network", run, weight=3, clears=True)
+CHECK = Check("network", run, weight=3, clears=True, looks_for="generated text")
