@@ -16,18 +16,19 @@ Weights = Callable[[str], np.ndarray]
 
 
 class Dense(NamedTuple):
-    """`kernel` is (outputs, inputs)."""
+    """`kernel` is (outputs, inputs). Its methods change it in place, to spare memory."""
 
     kernel: np.ndarray
     bias: np.ndarray
 
     def after_norm(self, gain: np.ndarray, shift: np.ndarray | None = None) -> "Dense":
         bias = self.bias if shift is None else self.bias + self.kernel @ shift
-        return Dense(self.kernel * gain, bias)
+        return Dense(np.multiply(self.kernel, gain, out=self.kernel), bias)
 
     def centred(self) -> "Dense":
         """With outputs that sum to zero."""
-        return Dense(self.kernel - self.kernel.mean(axis=0), self.bias - self.bias.mean())
+        kernel = np.subtract(self.kernel, self.kernel.mean(axis=0), out=self.kernel)
+        return Dense(kernel, self.bias - self.bias.mean())
 
 
 class Layer(NamedTuple):
@@ -97,7 +98,7 @@ def _gpt2(config: Mapping[str, Any], weights: Weights) -> Checkpoint:
     return Checkpoint(
         shape,
         config["layer_norm_epsilon"],
-        embeddings=words - words.mean(axis=1, keepdims=True),
+        embeddings=(words - words.mean(axis=1, keepdims=True)).astype(np.float16),
         positions=places - places.mean(axis=1, keepdims=True),
         layers=(layer(f"h.{index}") for index in range(shape.layers)),
         head=normed(_unbiased(words if tied else weights("lm_head.weight")), "ln_f"),
@@ -137,7 +138,7 @@ def _llama(config: Mapping[str, Any], weights: Weights) -> Checkpoint:
     return Checkpoint(
         shape,
         config["rms_norm_eps"],
-        embeddings=weights("embed_tokens.weight"),
+        embeddings=weights("embed_tokens.weight").astype(np.float16),
         positions=None,
         layers=(layer(f"layers.{index}") for index in range(shape.layers)),
         head=head.after_norm(weights("norm.weight")),
@@ -154,7 +155,7 @@ _FAMILIES = {"gpt2": _gpt2, "llama": _llama}
 
 
 def read_checkpoint(config: Mapping[str, Any], weights: Weights) -> Checkpoint:
-    """From a Hugging Face `config.json`, and a function that gives float32 weights by name."""
+    """From a Hugging Face `config.json`, and a function that gives fresh float32 weights."""
     if (family := config.get("model_type")) not in _FAMILIES:
         raise UnsupportedError(f"is a {family} model; {' and '.join(_FAMILIES)} are supported")
     return _FAMILIES[family](config, weights)

@@ -1,6 +1,7 @@
 """From a Hugging Face model's files to a folder that `CausalModel` opens."""
 
 import json
+import math
 import shutil
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -11,7 +12,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from keras_steg.causal import layout
-from keras_steg.causal.checkpoints import Checkpoint, Layer, read_checkpoint
+from keras_steg.causal.checkpoints import Checkpoint, Layer, Weights, read_checkpoint
 from keras_steg.causal.graph import Function, TFLiteFile
 from keras_steg.errors import InputError, UnsupportedError
 from keras_steg.files import write_json
@@ -24,27 +25,33 @@ def convert(files: Mapping[str, Path], out: Path) -> None:
     """Fill the folder `out`, given the path of each of `layout.SOURCE_FILES`."""
     try:
         config = json.loads(files[layout.SOURCE_CONFIG].read_bytes())
-        with safe_open(files[layout.SOURCE_WEIGHTS], "numpy") as stored:
-            names = {_short(name): name for name in stored.keys()}  # noqa: SIM118
-            if (
-                sum(np.prod(stored.get_slice(n).get_shape()) for n in names.values())
-                > _MOST_WEIGHTS
-            ):
-                raise UnsupportedError(f"has more than {_MOST_WEIGHTS:,} weights")
-            checkpoint = read_checkpoint(
-                config, lambda name: stored.get_tensor(names[name]).astype(np.float32, copy=False)
-            )
-            (out / layout.NETWORK).write_bytes(_network(checkpoint).to_bytes())
+        checkpoint = read_checkpoint(config, _weights_of(files[layout.SOURCE_WEIGHTS]))
+        (out / layout.NETWORK).write_bytes(_network(checkpoint).to_bytes())
     except InputError:
         raise
     except (SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"is not a usable causal model ({error!r})") from error
-    np.save(out / layout.EMBEDDINGS, checkpoint.embeddings.astype(np.float16))
+    np.save(out / layout.EMBEDDINGS, checkpoint.embeddings)
     if checkpoint.positions is not None:
         np.save(out / layout.POSITIONS, checkpoint.positions)
     shutil.copyfile(files[layout.TOKENIZER], out / layout.TOKENIZER)
     header = {"format_version": layout.FORMAT_VERSION, "shape": asdict(checkpoint.shape)}
     write_json(out / layout.HEADER, header)
+
+
+def _weights_of(path: Path) -> Weights:
+    """The file is opened anew for each array, so that what was read does not stay in memory."""
+    with safe_open(path, "numpy") as stored:
+        names = {_short(name): name for name in stored.keys()}  # noqa: SIM118
+        count = sum(math.prod(stored.get_slice(name).get_shape()) for name in names.values())
+    if count > _MOST_WEIGHTS:
+        raise UnsupportedError(f"has more than {_MOST_WEIGHTS:,} weights")
+
+    def weights(name: str) -> np.ndarray:
+        with safe_open(path, "numpy") as stored:
+            return np.require(stored.get_tensor(names[name]), np.float32, "W")
+
+    return weights
 
 
 def _short(name: str) -> str:

@@ -76,9 +76,14 @@ class Function:
         model.signatureDefs.append(signature)
 
     def dense(self, x: Tensor, kernel: np.ndarray, bias: np.ndarray) -> Tensor:
-        """`kernel` is (outputs, inputs). It is stored in int8, with a scale for each output."""
-        scales = np.maximum(np.abs(kernel).max(axis=1), 1e-12) / _INT8_LEVELS
-        weights = self.constant(np.rint(kernel / scales[:, None]).astype(np.int8))
+        """`kernel` is (outputs, inputs), and is overwritten, since it may be most of a model.
+
+        It is stored in int8, with a scale for each output.
+        """
+        largest = np.maximum(kernel.max(axis=1), -kernel.min(axis=1))
+        scales = np.maximum(largest, 1e-12) / _INT8_LEVELS
+        kernel /= scales[:, None]
+        weights = self.constant(np.rint(kernel, out=kernel).astype(np.int8))
         self._graph.tensors[weights].quantization = schema.QuantizationParametersT(
             scale=scales.astype(np.float32), zeroPoint=np.zeros(len(scales), np.int64)
         )
@@ -92,8 +97,9 @@ class Function:
         Transformers keep huge values in inputs that they hardly read, which would else use up
         the range of int8.
         """
-        importance = np.maximum(np.linalg.norm(kernel, axis=0), 1e-12).astype(np.float32)
-        return self.dense(self.multiply(x, self.constant(importance)), kernel / importance, bias)
+        importance = np.maximum(np.sqrt(np.einsum("oi,oi->i", kernel, kernel)), 1e-12)
+        kernel /= importance
+        return self.dense(self.multiply(x, self.constant(importance)), kernel, bias)
 
     def unit_scale(self, x: Tensor, epsilon: float) -> Tensor:
         """Each row divided by its root mean square."""

@@ -3,6 +3,8 @@
 import hashlib
 import os
 import re
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -85,17 +87,25 @@ def _fill(folder: Path, name: str) -> None:
 
 
 def _hub_files(name: str) -> dict[str, Path]:
-    """The hub's client shows the progress, and under `HF_HUB_OFFLINE` looks only in its cache."""
-    from huggingface_hub import hf_hub_download, is_offline_mode
+    """The hub's client shows the progress. Without the hub, its own cache may have the files."""
+    import huggingface_hub as hub
 
     repository, revision = _hub_address(name)
+
+    def files(cached: bool) -> dict[str, Path]:
+        fetch = partial(hub.hf_hub_download, repository, revision=revision, local_files_only=cached)
+        return {file: Path(fetch(file)) for file in layout.SOURCE_FILES}
+
     try:
-        return {
-            file: Path(hf_hub_download(repository, file, revision=revision))
-            for file in layout.SOURCE_FILES
-        }
+        # One request shows whether the hub answers. A download would retry for half a minute.
+        hub.get_hf_file_metadata(
+            hub.hf_hub_url(repository, layout.SOURCE_CONFIG, revision=revision)
+        )
+        return files(cached=False)
     except Exception as error:  # the client's errors and its transport's share no narrower base
-        if is_offline_mode():
+        with suppress(OSError, ValueError):
+            return files(cached=True)
+        if hub.is_offline_mode():
             raise InputError("is not in the cache, and HF_HUB_OFFLINE is set") from error
         cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"is no folder, and could not be downloaded ({cause:.200})") from error
+        raise InputError(f"is no folder, and could not be downloaded: {cause:.200}") from error
