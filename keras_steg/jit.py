@@ -1,9 +1,34 @@
 """The one way this package compiles with numba."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from numba import njit
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+
+
+class _LoadingOnly:
+    """numba's target context, for loading machine code that is already compiled.
+
+    A full refresh imports every implementation that numba has, and SciPy with them. That is a
+    quarter of a short scan, and only compiling needs it, which refreshes for itself.
+    """
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def refresh(self) -> None:
+        rtsys.initialize(self._context)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+
+class _QuickCache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        return super().load_overload(sig, _LoadingOnly(target_context))
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -22,7 +47,7 @@ def float_kernel(function: Callable[..., Any]) -> Any:
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     options |= {"nogil": True, "_nrt": False, "error_model": "numpy"}
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:
-        return njit(**options)(function)
+    compiled: Any = njit(**options)(function)
+    with suppress(RuntimeError):  # no folder is writable
+        compiled._cache = _QuickCache(function)
+    return compiled

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 import pytest
 
-from keras_steg import InputError
+from keras_steg import InputError, read_qmdct
 from keras_steg.containers.encode import write_wav
 from keras_steg.data.audio_set import make_audio_set
 from keras_steg.data.text_vectors import read_vectors, train_vectors
@@ -42,3 +42,15 @@ def test_git_for_windows_leaves_the_models_bytes_alone():
     for name in git("ls-files", "pretrained/*.txt", "pretrained/*.json").decode().splitlines():
         checked_out = git("-c", "core.autocrlf=true", "cat-file", "--filters", f":{name}")
         assert checked_out == git("cat-file", "blob", f":{name}"), name
+
+
+READ = """
+import sys, keras_steg
+keras_steg.read_qmdct(sys.argv[1])
+assert "numba.np.linalg" not in sys.modules
+"""
+
+
+def test_cached_kernels_load_without_numbas_compiler_libraries(cover):
+    read_qmdct(cover)  # fills the cache
+    subprocess.run([sys.executable, "-c", READ, cover], check=True)

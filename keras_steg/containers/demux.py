@@ -27,8 +27,9 @@ _ADTS_VOTERS = 9
 
 
 def _demuxed(stream: Any) -> Packets:
+    may_change = any(name in stream.container.format.name for name in ("mp4", "flv"))
     for packet in packets_of(stream.container, stream):
-        is_new = packet.has_sidedata("new_extradata")
+        is_new = may_change and packet.has_sidedata("new_extradata")
         config = bytes(packet.get_sidedata("new_extradata")) if is_new else None
         yield packet.pos or -1, bytes(packet), config
 

@@ -1,5 +1,8 @@
 """Refusing an MP4 whose tables promise too much, before FFmpeg builds an index of it."""
 
+from collections.abc import Iterator
+from typing import NoReturn
+
 import numpy as np
 
 from keras_steg.containers import mp4
@@ -9,6 +12,8 @@ from keras_steg.errors import InputError
 
 # A table can give any number of samples one size. FFmpeg then spends 100 bytes on each.
 _MOST_UNLISTED = 500_000
+_MOST_LISTED = 1_900_000  # 12 hours at 44.1 kHz
+_SAMPLED = 1 << 20  # bytes of a list
 _SMALLEST_FRAME = 6  # of silence
 _PCM_AN_ENTRY = 1024  # FFmpeg indexes uncompressed sound in runs of this many samples
 _PER_SAMPLE_FIELDS = 0xF00  # a `trun` box's flags
@@ -37,27 +42,47 @@ def _samples_in_chunks(content: FileBytes, table: mp4.Span) -> float:
     return total
 
 
-def require_plausible(content: FileBytes) -> None:
-    unlisted, promised_bytes = 0.0, 0.0
+def _require_listed_samples(content: FileBytes, box: mp4.Span, count: int, bits: int) -> None:
+    """A long recording that was cut short lists more than is there too, so this limit is wider."""
+    if count > _MOST_LISTED:
+        width = {4: 1, 8: 1, 16: 2}.get(bits, 4)
+        data = content[box[0] + 12 : min(box[1], box[0] + 12 + _SAMPLED)]
+        mean = np.frombuffer(data, f">u{width}", len(data) // width).sum() * width / len(data)
+        if bits == 4 or mean < _SMALLEST_FRAME or count * mean > 2 * len(content):
+            _refuse(count)
+
+
+def _refuse(count: float) -> NoReturn:
+    raise InputError(f"its tables promise {count:,.0f} samples, more than the file holds")
+
+
+def _unlisted(content: FileBytes) -> Iterator[tuple[float, float]]:
+    """The index entries that each table promises without listing them, and their least bytes."""
     for track in mp4.find(content, b"moov", b"trak"):
         handlers = mp4.find(content, b"mdia", b"hdlr", within=track)
         is_sound = any(content[body + 8 : body + 12] == b"soun" for body, _ in handlers)
         for table in mp4.find(content, *mp4.SAMPLE_TABLE, within=track):
-            for box in mp4.find(content, b"stsz", within=table):
-                _, size, count = _words(content, box, 3)
-                if is_sound and _is_pcm(content, table):
-                    samples = _samples_in_chunks(content, table)
-                    unlisted += samples / _PCM_AN_ENTRY
-                    promised_bytes += samples
+            if is_sound and _is_pcm(content, table):
+                samples = _samples_in_chunks(content, table)
+                yield samples / _PCM_AN_ENTRY, samples
+                continue
+            for kind, _, body, end in mp4.boxes(content, *table):
+                if kind not in (b"stsz", b"stz2"):
                     continue
+                _, field, count = _words(content, (body, end), 3)
+                size, bits = (field, 32) if kind == b"stsz" else (0, field & 0xFF)
                 limit_frames(count)
-                if size or 4 * count > box[1] - box[0]:
-                    unlisted += count
-                    promised_bytes += count * (size if size >= _SMALLEST_FRAME else len(content))
+                if size or count * max(bits, 4) > 8 * (end - body):
+                    yield count, count * (size if size >= _SMALLEST_FRAME else len(content))
+                else:
+                    _require_listed_samples(content, (body, end), count, bits)
     for box in mp4.find(content, b"moof", b"traf", b"trun"):
         flags, count = _words(content, box, 2)
         if not flags & _PER_SAMPLE_FIELDS or 4 * count > box[1] - box[0]:
-            unlisted += count
-            promised_bytes += count * _SMALLEST_FRAME
-    if unlisted > _MOST_UNLISTED and promised_bytes > len(content):
-        raise InputError(f"its tables promise {unlisted:,.0f} samples, more than the file holds")
+            yield count, count * _SMALLEST_FRAME
+
+
+def require_plausible(content: FileBytes) -> None:
+    count, size = np.sum([(0.0, 0.0), *_unlisted(content)], axis=0)
+    if count > _MOST_UNLISTED and size > len(content):
+        _refuse(count)

@@ -37,7 +37,8 @@ def search(container: Any, content: FileBytes) -> list[Unplayed]:
     has_video = any(stream.frames > 1 for stream in container.streams.video)
     found: list[Unplayed] = []
     for place, body, end in _stretches(content):
-        if place is LOOSE and is_fragmented:  # FFmpeg's index may be incomplete
+        # FFmpeg's index of fragments may be incomplete.
+        if end - body < place.fewest or (place is LOOSE and is_fragmented):
             continue
         # A damaged size can put samples into any of these places.
         first, last = np.searchsorted(ends, body, "right"), np.searchsorted(starts, end)

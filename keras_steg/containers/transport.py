@@ -57,6 +57,8 @@ def audio_starts(content: FileBytes) -> dict[int, int]:
 def packets_end(content: FileBytes) -> tuple[int, int]:
     """Where the last packet ends, and the packets' spacing."""
     end, step = len(content), PACKET
+    if content[max(end - 5 * PACKET, 0) :][::PACKET] == b"GGGGG":
+        return end, step
     for at, spacing, rows in _runs(content):
         end, step = at + (len(rows) - 1) * spacing + (204 if spacing == 204 else PACKET), spacing
     return min(end, len(content)), step

@@ -176,6 +176,18 @@ def test_millions_of_promised_samples_never_reach_ffmpeg(
         read_qmdct(path)
 
 
+@pytest.mark.parametrize("size", [1, 400])
+def test_nor_do_millions_that_are_listed(tmp_path, cover, blocks, plain_mp4, size):
+    content = bytearray(plain_mp4((FAST, blocks(cover)), promised=2_000_000, size=0))
+    sizes, at = np.full(2_000_000, size, ">u4").tobytes(), content.rindex(b"stsz") + 16
+    for kind in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsz"):
+        head = content.rindex(kind) - 4
+        struct.pack_into(">I", content, head, int.from_bytes(content[head : head + 4]) + len(sizes))
+    (tmp_path / "a.m4a").write_bytes(content[:at] + sizes + content[at:])
+    with pytest.raises(InputError, match="promise 2,000,000 samples"):
+        read_qmdct(tmp_path / "a.m4a")
+
+
 def test_a_fragment_cannot_promise_millions_either(tmp_path, cover, mux):
     plain = mux(tmp_path / "a.m4a", cover)
     content = bytearray(mux(tmp_path / "b.mp4", plain, movflags="dash").read_bytes())
