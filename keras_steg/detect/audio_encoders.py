@@ -175,6 +175,12 @@ class Breaks:
     def __len__(self) -> int:
         return len(self.frames)
 
+    def thickest(self, most: int) -> range:
+        """Up to `most` frames from one break to another, with as many as can be between them."""
+        ends = np.searchsorted(self.frames, self.frames + most)
+        first = int(np.argmax(ends - np.arange(len(self))))
+        return range(self.frames[first], self.frames[ends[first] - 1] + 1)
+
 
 def _without_doubt(frames: Frames) -> bool:
     """Whether a strict encoder wrote all of this. It tries only the likeliest one's rules."""

@@ -2,14 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
+from keras_steg.detect.folder import HEAD, ModelFolder
 from keras_steg.features.columns import LOG_ODDS, UNITS, HeadColumns
 
 SEGMENT_UNITS = 4
 _HEAD_BATCH = 1024
 _SWITCH_COST = 0.6  # of marking, in units of a segment that is wholly misjudged
+
+
+@dataclass(frozen=True)
+class Sample:
+    """For each place of a long track: whether it has sound, and whether it is one of the evenly
+    spaced places that the network saw whatever they held."""
+
+    sounding: np.ndarray
+    regular: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -42,32 +53,54 @@ class Scorer:
     def scores(self, sums: np.ndarray) -> np.ndarray:
         return np.logaddexp.reduce(self.outputs(sums)[0], axis=1)
 
-    def search(self, evidence: np.ndarray) -> tuple[float, np.ndarray]:
+    def search(
+        self, evidence: np.ndarray, sample: Sample | None = None
+    ) -> tuple[float, np.ndarray]:
         """The file's score, and the summed evidence of the window that looks worst.
 
         For each window length the odds are averaged over the file, so one bad stretch shows
         through and many innocent ones do not add up. Half the weight lies on the first window,
         where tools that fill carriers in order put a short message.
+
+        In a `sample`, the windows that the network has not seen count as innocent.
         """
         rows = evidence[evidence[:, UNITS] > 0]
         totals = np.cumsum(np.vstack([np.zeros_like(rows[:1]), rows]), axis=0, dtype=float)
+        seen = len(rows) / sample.sounding.sum() if sample else 1.0
         sums, weights, lengths = [], [], []
         for length in sorted({min(length, len(rows)) for length in (*self.windows, len(rows))}):
             last = len(rows) - length
             starts = np.unique([*range(0, last, max(length // 6, 1)), last])
             sums.append((totals[starts + length] - totals[starts]).astype(rows.dtype))
-            weights.append(0.5 / len(starts) + 0.5 * (starts == 0))
+            weights.append(0.5 * seen / len(starts) + 0.5 * (starts == 0))
             lengths.append(len(starts))
+        if sample:  # closer looks were chosen for being suspicious, and would bias the whole
+            sums[-1], weights[-1] = evidence[sample.regular].sum(axis=0, keepdims=True), np.ones(1)
         weighted = self.scores(every := np.concatenate(sums)) + np.log(np.concatenate(weights))
         by_length = np.logaddexp.reduceat(weighted, np.cumsum([0, *lengths[:-1]]))
         return float(by_length.max()), every[weighted.argmax()]
 
 
-def segment_sums(evidence: np.ndarray) -> np.ndarray:
-    """Sums of `SEGMENT_UNITS` rows. The last takes the remainder too."""
-    return np.add.reduceat(
-        evidence, np.arange(max(len(evidence) // SEGMENT_UNITS, 1)) * SEGMENT_UNITS
-    )
+@lru_cache(maxsize=4)
+def scorer_of(folder: ModelFolder) -> Scorer:
+    config = folder.config
+    if folder.audio_architecture.head is None:
+        return Scorer(config["windows"])
+    ratios = config.get("rate_ratios", {})
+    return Scorer(config["windows"], folder.run(HEAD), config["schemes"], ratios)
+
+
+def segment_starts(evidence: np.ndarray, sample: Sample | None = None) -> np.ndarray:
+    """The first rows of segments of `SEGMENT_UNITS`. The last takes the remainder too.
+
+    In a `sample`, a segment also takes the sound after it that the network has not seen.
+    """
+    starts = np.arange(max(len(evidence) // SEGMENT_UNITS, 1)) * SEGMENT_UNITS
+    if sample is None:
+        return starts
+    sounding = np.logical_or.reduceat(sample.sounding, starts)
+    unseen = sounding & (np.add.reduceat(evidence[:, UNITS], starts) == 0)
+    return starts[~(unseen & np.append(False, sounding[:-1]))]
 
 
 def mark(rates: np.ndarray, level: float) -> np.ndarray:
@@ -98,10 +131,10 @@ class Payload:
     marked: np.ndarray
 
 
-def locate(scorer: Scorer, evidence: np.ndarray) -> Payload:
+def locate(scorer: Scorer, evidence: np.ndarray, sample: Sample | None = None) -> Payload:
     """Name the scheme and mark its segments, for a scorer with a head."""
-    odds, rates = scorer.outputs(scorer.search(evidence)[1][None])
-    scheme, sums = int(odds.argmax()), segment_sums(evidence)
+    odds, rates = scorer.outputs(scorer.search(evidence, sample)[1][None])
+    scheme, sums = int(odds.argmax()), np.add.reduceat(evidence, segment_starts(evidence, sample))
     active = sums[:, UNITS] > 0
     marked = np.zeros(len(sums), bool)
     for _ in range(2):  # the worst window overstates the rate; the marked segments correct it

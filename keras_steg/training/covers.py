@@ -59,11 +59,12 @@ def _stretches(count: int, length: int) -> list[slice]:
 
 def _audio(cover: Cover, path: Path, folder: ModelFolder) -> Scored:
     from keras_steg.detect.audio_track import AudioTrack
-    from keras_steg.detect.checks.audio_network import scorer_of
+    from keras_steg.detect.audio_windows import scorer_of
     from keras_steg.features.columns import UNITS
     from keras_steg.features.units import UNIT_FRAMES
 
-    scorer, (evidence, *_) = scorer_of(folder), AudioTrack(path).evidence(folder)
+    scorer, audio = scorer_of(folder), AudioTrack(path)
+    reading, (evidence, *_) = audio.reading(folder), audio.evidence(folder)
     rows = evidence[evidence[:, UNITS] > 0]
     stretches = {
         UNIT_FRAMES * units: [scorer.search(rows[part])[0] for part in _stretches(len(rows), units)]
@@ -72,7 +73,8 @@ def _audio(cover: Cover, path: Path, folder: ModelFolder) -> Scored:
     }
     if not stretches:
         raise InputError("has too little sound")
-    return Scored(cover, UNIT_FRAMES * len(rows), scorer.search(rows)[0], stretches, rising=True)
+    score, _ = scorer.search(reading.evidence, reading.sample)
+    return Scored(cover, reading.length, score, stretches, rising=True)
 
 
 def _text(cover: Cover, content: Document | Sequence[str], folder: ModelFolder) -> Scored:

@@ -16,8 +16,8 @@ from sklearn.metrics import roc_curve
 from keras_steg.aac.stream import Frames, Stream
 from keras_steg.containers.source import open_stream
 from keras_steg.detect.audio_evidence import gather, network_of
-from keras_steg.detect.audio_windows import Scorer, locate
-from keras_steg.detect.checks.audio_network import FEWEST_UNITS, scorer_of, sounding_frames
+from keras_steg.detect.audio_windows import Scorer, locate, scorer_of
+from keras_steg.detect.checks.audio_network import FEWEST_UNITS, sounding_frames
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.features.columns import UNITS
 from keras_steg.features.units import UNIT_FRAMES

@@ -14,7 +14,7 @@ from keras_steg.containers.encode import Encoding, encode
 from keras_steg.containers.remux import write_stream
 from keras_steg.containers.source import open_stream
 from keras_steg.detect.audio_evidence import gather
-from keras_steg.detect.checks.audio_network import scorer_of
+from keras_steg.detect.audio_windows import scorer_of
 from keras_steg.detect.folder import ModelFolder
 
 SECRET = b"meet me by the old bridge at nine"

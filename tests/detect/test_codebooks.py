@@ -13,6 +13,7 @@ from keras_steg.aac.writer import rewrite
 from keras_steg.containers.encode import Encoding, decode, encode
 from keras_steg.containers.source import open_stream
 from keras_steg.detect.audio_encoders import ENCODERS, Part, find_breaks
+from keras_steg.detect.audio_evidence import Gatherer
 from keras_steg.detect.audio_track import AudioTrack
 from keras_steg.detect.check import Case
 from keras_steg.detect.checks.audio_codebooks import CHECK
@@ -28,8 +29,19 @@ METHODS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def without_the_network(monkeypatch):
+    """It shares the pass over the frames, and would take most of the time."""
+    monkeypatch.setattr(Gatherer, "inputs", lambda self, frames: iter(()))
+
+
+@cache
+def folder():
+    return ModelFolder.open("carrier_net")
+
+
 def check(path):
-    return CHECK.run(Case(AudioTrack(path), ModelFolder.open("carrier_net"), 0.001, {}))
+    return CHECK.run(Case(AudioTrack(path), folder(), 0.001, {}))
 
 
 def breaks_of(frames):

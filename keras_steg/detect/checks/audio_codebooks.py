@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from keras_steg.containers.survey import Survey
-from keras_steg.detect.audio_encoders import ENCODERS, Breaks, Part, find_breaks
-from keras_steg.detect.audio_excerpts import excerpts
+from keras_steg.detect.audio_encoders import ENCODERS, Breaks
 from keras_steg.detect.audio_track import AudioTrack
 from keras_steg.detect.check import Case, Check, Finding, Outcome
+from keras_steg.detect.checks.audio_network import with_payload
 
 EXAMPLES = 3
 SAMPLE_FRAMES = 450
@@ -27,8 +27,8 @@ def allowance(breaks: Breaks, damaged: float, false_alarm_rate: float) -> int:
 
 def run(case: Case[AudioTrack]) -> Outcome:
     """The score is the number of channels, over all frames, that break a rule."""
-    survey = Survey()
-    breaks = find_breaks([Part.of(*chunk) for chunk in case.subject.chunks(survey)])
+    reading = case.subject.reading(case.folder)
+    survey, breaks = reading.survey, reading.breaks
     if breaks.judged < FEWEST_JUDGED:
         return Outcome(reason="too little sound, or an encoder whose codebook rules are unknown")
     allowed = allowance(breaks, survey.expected - survey.intact, case.false_alarm_rate)
@@ -40,10 +40,8 @@ def _explained(outcome: Outcome, track: AudioTrack, survey: Survey, breaks: Brea
     """Add findings and an estimate, both from the stretch where breaks lie thickest."""
     from keras_steg.detect.audio_breaks import Break, estimate
 
-    ends = np.searchsorted(breaks.frames, breaks.frames + SAMPLE_FRAMES)
-    first = int(np.argmax(ends - np.arange(len(breaks))))
-    start, stop = int(breaks.frames[first]), int(breaks.frames[ends[first] - 1]) + 1
-    _, sample = next(excerpts(track.path, track.number, [range(start, stop)]))
+    thickest = breaks.thickest(SAMPLE_FRAMES)
+    start, sample = next(track.excerpts([thickest]))
     inside = np.flatnonzero((breaks.frames >= start) & (breaks.frames < start + len(sample)))
 
     encoder = ENCODERS[np.bincount(breaks.encoders[inside]).argmax()]
@@ -67,10 +65,7 @@ def _explained(outcome: Outcome, track: AudioTrack, survey: Survey, breaks: Brea
         return outcome
     samples = len(breaks) / len(inside)
     rate = min(guess.rate * samples * len(sample) / survey.frames, 1)
-    hidden_bytes = int(float(f"{guess.bits * samples / 8:.2g}"))
-    return replace(
-        outcome, scheme=guess.scheme, rate=float(f"{rate:.2g}"), hidden_bytes=hidden_bytes
-    )
+    return with_payload(outcome, guess.scheme, rate, guess.bits * samples)
 
 
 CHECK = Check(

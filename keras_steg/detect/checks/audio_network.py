@@ -1,15 +1,13 @@
 """The trained network's judgement of a track's coefficients."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from keras_steg.containers.survey import Survey
 from keras_steg.detect.audio_track import AudioTrack
-from keras_steg.detect.audio_windows import SEGMENT_UNITS, Scorer, locate, segment_sums
+from keras_steg.detect.audio_windows import locate, scorer_of, segment_starts
 from keras_steg.detect.check import Case, Check, Finding, Outcome
-from keras_steg.detect.folder import HEAD, ModelFolder
 from keras_steg.features.columns import UNITS
 from keras_steg.features.units import UNIT_FRAMES
 from keras_steg.stego.audio import SCHEMES, scheme_named
@@ -17,25 +15,17 @@ from keras_steg.stego.audio import SCHEMES, scheme_named
 FEWEST_UNITS = 2
 
 
-@lru_cache(maxsize=4)
-def scorer_of(folder: ModelFolder) -> Scorer:
-    config = folder.config
-    if folder.audio_architecture.head is None:
-        return Scorer(config["windows"])
-    ratios = config.get("rate_ratios", {})
-    return Scorer(config["windows"], folder.run(HEAD), config["schemes"], ratios)
-
-
 def sounding_frames(evidence: np.ndarray) -> int:
-    """A file's length, as thresholds count it."""
+    """The length of evidence that the network has seen all of, as thresholds count it."""
     return UNIT_FRAMES * int(np.count_nonzero(evidence[:, UNITS]))
 
 
 def run(case: Case[AudioTrack]) -> Outcome:
     track, folder, rate = case.subject, case.folder, case.false_alarm_rate
-    evidence, starts, survey = track.evidence(folder)
+    reading = track.reading(folder)
+    evidence, sample, survey = reading.evidence, reading.sample, reading.survey
     outcome = Outcome(analysed=survey.intact / survey.expected, notes=tuple(survey.notes()))
-    length, needed = sounding_frames(evidence), FEWEST_UNITS * UNIT_FRAMES
+    length, needed = reading.length, FEWEST_UNITS * UNIT_FRAMES
     if survey.frames < needed:
         return replace(
             outcome, reason=f"too short: {survey.frames} frames, and {needed} are needed"
@@ -45,19 +35,19 @@ def run(case: Case[AudioTrack]) -> Outcome:
     if length < needed:
         return replace(outcome, reason="silence, or too little sound to judge")
 
-    scorer, sums = scorer_of(folder), segment_sums(evidence)
-    score = round(scorer.search(evidence)[0], 4)
+    scorer, firsts = scorer_of(folder), segment_starts(evidence, sample)
+    score, sums = round(scorer.search(evidence, sample)[0], 4), np.add.reduceat(evidence, firsts)
     threshold = round(folder.thresholds.at(length, rate), 4)
     notes = outcome.notes + folder.thresholds.notes(length, rate)
     outcome = replace(outcome, score=score, threshold=threshold, notes=notes)
-    bounds = np.append(starts[::SEGMENT_UNITS][: len(sums)], survey.frames)
+    bounds = np.append(reading.starts[firsts], survey.frames)
     times, marked = survey.seconds(bounds), np.zeros(len(sums), bool)
     if score > threshold:
         if scorer.head:
-            found = locate(scorer, evidence)
+            found = locate(scorer, evidence, sample)
             marked = found.marked
             if found.scheme:
-                outcome = _with_payload(outcome, track, found.scheme, found.rate, bounds, marked)
+                outcome = _with_capacity(outcome, track, found.scheme, found.rate, bounds, marked)
         outcome = replace(outcome, findings=(_finding(outcome.scheme, times, marked),))
 
     active = np.flatnonzero(sums[:, UNITS])
@@ -75,7 +65,13 @@ def _finding(scheme: str | None, times: list[float], marked: np.ndarray) -> Find
     return Finding(f"the coefficients look changed by {cause}", place or "the whole track")
 
 
-def _with_payload(
+def with_payload(outcome: Outcome, scheme: str, rate: float, bits: float) -> Outcome:
+    """Both figures are estimates, and keep two digits."""
+    hidden_bytes = int(float(f"{bits / 8:.2g}"))
+    return replace(outcome, scheme=scheme, rate=float(f"{rate:.2g}"), hidden_bytes=hidden_bytes)
+
+
+def _with_capacity(
     outcome: Outcome,
     track: AudioTrack,
     name: str,
@@ -92,8 +88,7 @@ def _with_payload(
             segment = np.searchsorted(bounds[1:-1], start + at, "right")
             capacities[segment] += scheme.capacity_bits(frames[at : at + UNIT_FRAMES])
     bits = rate * capacities[marked].sum()
-    overall = float(f"{bits / max(capacities.sum(), 1):.2g}")
-    return replace(outcome, scheme=name, rate=overall, hidden_bytes=int(float(f"{bits / 8:.2g}")))
+    return with_payload(outcome, name, bits / max(capacities.sum(), 1), bits)
 
 
 CHECK = Check("network", run, clears=True, looks_for="embedding in the coefficients")
