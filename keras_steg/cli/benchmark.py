@@ -20,7 +20,7 @@ def benchmark(
     """Time the main jobs, each beside its baseline. NAMES picks some; a wrong one lists them."""
     options.load_keras()
     from keras_steg.recipes.benchmarks import audio as audio_jobs
-    from keras_steg.recipes.benchmarks import commands
+    from keras_steg.recipes.benchmarks import commands, workflows
     from keras_steg.recipes.benchmarks import text as text_jobs
     from keras_steg.recipes.provenance import record
 
@@ -30,7 +30,7 @@ def benchmark(
         for given, benchmarks in ((audio, audio_jobs.BENCHMARKS), (text, text_jobs.BENCHMARKS))
         for name, job in benchmarks.items()
     }
-    for given, more in ((audio, commands.AUDIO), (text, commands.TEXT)):
+    for given, more in ((audio, commands.AUDIO | workflows.AUDIO), (text, commands.TEXT | workflows.TEXT)):
         jobs |= {name: partial(job, given, full) for name, job in more.items()}
     if set(names) - set(jobs):
         raise click.UsageError(f"the benchmarks are {', '.join(jobs)}")

@@ -6,6 +6,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_steg.layers.cpu_convolutions import as_product, before_max_pool
 from keras_steg.layers.device import has_gpu
 
 
@@ -22,6 +23,8 @@ class ShortcutDenseCNN(keras.layers.Layer):
         shortcut: Add the input to a branch's output before pooling.
         dense: Give each convolution the input and all earlier outputs, not just the last.
     """
+
+    sparse_gradients = False  # `train` sets it where `before_max_pool` can run
 
     def __init__(
         self,
@@ -58,7 +61,6 @@ class ShortcutDenseCNN(keras.layers.Layer):
                 channels = channels + filters if self.dense else filters
 
     def call(self, inputs: Any, mask: Any = None, training: bool | None = None) -> Any:
-        apply = _as_product if training and not has_gpu() else lambda layer, x: layer(x)
         real = ops.ones_like(inputs[:, :, :1])
         if mask is not None:
             real = ops.expand_dims(ops.cast(mask, inputs.dtype), -1)
@@ -70,9 +72,10 @@ class ShortcutDenseCNN(keras.layers.Layer):
             *inner, last = self.convolutions[start : start + 4]
             seen = words
             for convolution in inner:
-                found = apply(convolution, seen) * real
+                found = _convolve(convolution, seen, training, sparse=False) * real
                 seen = ops.concatenate([seen, found], axis=-1) if self.dense else found
-            pooled.append(ops.max(apply(last, seen) + residual, axis=1))
+            found = _convolve(last, seen, training, self.sparse_gradients)
+            pooled.append(ops.max(found + residual, axis=1))
         return ops.concatenate(pooled, axis=-1) * ops.max(real, axis=1)
 
     def compute_mask(self, inputs: Any, previous_mask: Any = None) -> None:
@@ -86,18 +89,8 @@ class ShortcutDenseCNN(keras.layers.Layer):
         return super().get_config() | {name: getattr(self, name) for name in names}
 
 
-def _as_product(convolution: keras.layers.Conv1D, inputs: Any) -> Any:
-    """The layer as one matrix product and shifted sums, whose gradient a CPU finds sooner."""
-    size, channels, filters = convolution.kernel.shape
-    rows, length, _ = ops.shape(inputs)
-    taps = ops.reshape(ops.transpose(convolution.kernel, (1, 0, 2)), (channels, size * filters))
-    products = ops.matmul(ops.reshape(inputs, (-1, channels)), taps)
-    products = ops.reshape(products, (rows, length, size * filters))
-    if size > 1:
-        padded = ops.pad(products, ((0, 0), ((size - 1) // 2, size // 2), (0, 0)))
-        first, *others = (
-            ops.slice(part, (0, tap, 0), (rows, length, filters))
-            for tap, part in enumerate(ops.split(padded, size, axis=-1))
-        )
-        products = sum(others, first)
-    return ops.relu(products + convolution.bias)
+def _convolve(layer: keras.layers.Conv1D, inputs: Any, training: bool | None, sparse: bool) -> Any:
+    if not training or has_gpu():
+        return layer(inputs)
+    products = (before_max_pool if sparse else as_product)(inputs, layer.kernel)
+    return ops.relu(products + layer.bias)

@@ -8,6 +8,7 @@ from typing import Any
 import keras
 import numpy as np
 
+from keras_steg.layers.shortcut_dense_cnn import ShortcutDenseCNN
 from keras_steg.architectures.record import AnyArchitecture
 from keras_steg.data import text_vectors
 from keras_steg.layers.fused_embedding import FusedEmbedding
@@ -22,6 +23,13 @@ class WordTrainer(Trainer[TextTask]):
     @classmethod
     def prepare(cls, architecture: AnyArchitecture, task: TextTask) -> dict[str, Any]:
         return {"vocab_size": len(task.vocabulary)}
+
+    def build(self, keywords: dict[str, Any]) -> keras.Model:
+        model = super().build(keywords)
+        for layer in model.layers:
+            if isinstance(layer, ShortcutDenseCNN) and keras.backend.backend() == "tensorflow":
+                layer.sparse_gradients = layer.compute_dtype == "float32"
+        return model
 
     def start(self, task: TextTask, checkpoints: Path) -> None:
         """Fill the word2vec table: a `FusedEmbedding`'s, or an `Embedding` of that name."""

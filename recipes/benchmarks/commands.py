@@ -51,7 +51,7 @@ def _row(job: str, unit: str, value: float, cost: Cost) -> Row:
     return {"job": job, "unit": unit, "ours": value, "baseline": None, "peak_mb": cost.megabytes}
 
 
-def _timed(job: str, *arguments: object, repeats: int = 1) -> Row:
+def timed(job: str, *arguments: object, repeats: int = 1) -> Row:
     costs = [run(*arguments) for _ in range(repeats)]
     return _row(job, "s", median(cost.seconds for cost in costs), costs[-1])
 
@@ -74,8 +74,8 @@ def start(recording: Path | None, full: bool) -> list[Row]:
     with sample_files(recording) as files:
         run("scan", clip := files["10 s MP4"])  # compiles the parser, if that is yet to do
         return [
-            _timed("--help", "--help", repeats=5),
-            _timed("scan, one 10 s clip", "scan", clip, repeats=5),
+            timed("--help", "--help", repeats=5),
+            timed("scan, one 10 s clip", "scan", clip, repeats=5),
         ]
 
 
@@ -140,19 +140,19 @@ def others(recording: Path | None, full: bool) -> list[Row]:
         work, clip = files["10 s MP4"].parent, files["10 s MP4"]
         for name, cover in (("10 s", clip), ("30 min", _repeat(clip, work / "long.m4a", 1800))):
             rows.append(
-                _timed(
+                timed(
                     f"embed, {name}", "embed", cover, work / "out.m4a", *how, "--rate", 1, "--force"
                 )
             )
-            rows.append(_timed(f"extract, {name}", "extract", work / "out.m4a", *how))
-        rows.append(_timed("export carrier_net", "export", "carrier_net", work / "out.tflite"))
+            rows.append(timed(f"extract, {name}", "extract", work / "out.m4a", *how))
+        rows.append(timed("export carrier_net", "export", "carrier_net", work / "out.tflite"))
         for number in (15, 150):
             (folder := work / f"covers-{number}").mkdir()
             for k in range(number):  # padding makes them different files
                 (folder / f"{k}.aac").write_bytes(files["10 s ADTS"].read_bytes() + bytes(k))
             settings = "--false-alarm-rate", 0.2, "--out", work / f"model-{number}"
             rows.append(
-                _timed(f"calibrate, {number} clips", "calibrate", "carrier_net", folder, *settings)
+                timed(f"calibrate, {number} clips", "calibrate", "carrier_net", folder, *settings)
             )
     return rows
 

@@ -80,6 +80,26 @@ def test_the_cnns_train_the_function_that_they_score_with():
     np.testing.assert_allclose(run(layer, inputs, training=True), run(layer, inputs), atol=1e-5)
 
 
+@pytest.mark.parametrize("length", [1, 5])
+def test_the_sparse_gradients_are_the_dense_ones(length):
+    import tensorflow as tf
+
+    layer = ShortcutDenseCNN(filters=3)
+    inputs = tf.constant(RNG.normal(size=(6, length, 4)), "float32")
+    mask = np.arange(length) < RNG.integers(1, length + 1, size=(6, 1))
+
+    def gradients(sparse):
+        layer.sparse_gradients = sparse
+        with tf.GradientTape() as tape:
+            tape.watch(inputs)
+            loss = tf.reduce_sum(layer(inputs, mask=mask, training=True) ** 2)
+        return tape.gradient(loss, [inputs, *layer.trainable_variables])
+
+    for sparse, dense in zip(gradients(True), gradients(False), strict=True):
+        assert np.any(dense)
+        np.testing.assert_allclose(sparse, dense, rtol=1e-4, atol=1e-4)
+
+
 def test_the_integer_language_model_follows_keras():
     network, ids = build_language_model(40, units=16), np.array([[0, 5, 9, 33, 2]])
     for layer in (network.get_layer("words"), *lstm_layers(network)):
