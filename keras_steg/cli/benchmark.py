@@ -30,7 +30,10 @@ def benchmark(
         for given, benchmarks in ((audio, audio_jobs.BENCHMARKS), (text, text_jobs.BENCHMARKS))
         for name, job in benchmarks.items()
     }
-    for given, more in ((audio, commands.AUDIO | workflows.AUDIO), (text, commands.TEXT | workflows.TEXT)):
+    for given, more in (
+        (audio, commands.AUDIO | workflows.AUDIO),
+        (text, commands.TEXT | workflows.TEXT),
+    ):
         jobs |= {name: partial(job, given, full) for name, job in more.items()}
     if set(names) - set(jobs):
         raise click.UsageError(f"the benchmarks are {', '.join(jobs)}")

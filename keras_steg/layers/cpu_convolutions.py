@@ -1,10 +1,11 @@
 """`Conv1D` with same padding and no bias, in forms that train faster on a CPU."""
 
-import numpy as np
-from keras_steg.jit import kernel as compiled
 from typing import Any
 
+import numpy as np
 from keras import ops
+
+from keras_steg.jit import kernel as compiled
 
 _ROWS_IN_CACHE = 4
 

@@ -8,10 +8,10 @@ from typing import Any
 import keras
 import numpy as np
 
-from keras_steg.layers.shortcut_dense_cnn import ShortcutDenseCNN
 from keras_steg.architectures.record import AnyArchitecture
 from keras_steg.data import text_vectors
 from keras_steg.layers.fused_embedding import FusedEmbedding
+from keras_steg.layers.shortcut_dense_cnn import ShortcutDenseCNN
 from keras_steg.models.text_encoder import Encoder
 from keras_steg.training.text import TextTask
 from keras_steg.training.trainer import Trainer

@@ -22,13 +22,17 @@ def audio(recording: Path | None, full: bool) -> list[Row]:
             recordings, data, model = (Path(directory, name) for name in ("in", "set", "model"))
             recordings.mkdir()
             for k in range(clips):  # shifted, so that they are different recordings
-                write_wav(recordings / f"{k}.wav", np.roll(samples, 999 * k, 0), Encoding().sample_rate)
+                write_wav(
+                    recordings / f"{k}.wav", np.roll(samples, 999 * k, 0), Encoding().sample_rate
+                )
             jobs: dict[str, list[object]] = {
                 "dataset audio": [recordings, data],
                 "train carrier_net": ["--data", data, "--out", model, "--epochs", 1],
                 "evaluate larxnet": ["--data", data],
             }
-            rows += [timed(f"{job}, {clips} clips", *job.split(), *how) for job, how in jobs.items()]
+            rows += [
+                timed(f"{job}, {clips} clips", *job.split(), *how) for job, how in jobs.items()
+            ]
     return rows
 
 
@@ -39,12 +43,23 @@ def text(corpus: Path | None, full: bool) -> list[Row]:
         rng = np.random.default_rng(0)
         lines = (" ".join(rng.permutation(sentences[k % len(sentences)])) for k in range(count))
         with TemporaryDirectory() as directory:
-            file, writer, data, model = (Path(directory, n) for n in ("in.txt", "lm", "set", "model"))
+            file, writer, data, model = (
+                Path(directory, n) for n in ("in.txt", "lm", "set", "model")
+            )
             file.write_text(".\n".join(lines), encoding="utf-8")
             sizes = "--train", count // 5, "--validation", count // 50, "--test", count // 50
             jobs: dict[str, list[object]] = {
                 "train-lm": [file, "--out", writer, "--epochs", 1],
-                "dataset text": [file, "--model", writer, "--out", data, "--scheme", "block", *sizes],
+                "dataset text": [
+                    file,
+                    "--model",
+                    writer,
+                    "--out",
+                    data,
+                    "--scheme",
+                    "block",
+                    *sizes,
+                ],
                 "train bilstm_sdc": ["--data", data, "--out", model, "--epochs", 1],
                 "evaluate bilstm_sdc": ["--data", data],
             }

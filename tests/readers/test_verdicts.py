@@ -71,7 +71,9 @@ def test_the_parts_and_pools_together_get_the_files_rate(saved, make, sentences,
         rates.append(rate)
         return ScanResult(verdict="clean", kind="text", score=0, threshold=1, analysed=1)
 
-    with opened(saved("a.zip", make.zipped({"chat.txt": chat, "a.txt": "Hello!" * length}))) as file:
+    with opened(
+        saved("a.zip", make.zipped({"chat.txt": chat, "a.txt": "Hello!" * length}))
+    ) as file:
         judge_file(file, "a.zip", judge, 0.01)
     assert sorted(rates) == pytest.approx([(0.01 - pool) / 5] * 5 + [pool])
 
