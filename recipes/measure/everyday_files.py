@@ -56,6 +56,8 @@ def sample(clones: Path, split: str) -> Iterator[tuple[str, str, Path]]:
         sources = [row for row in csv.DictReader(listing, delimiter="\t") if row["split"] == split]
     for source in sources:
         found = sorted((clones / source["repository"]).glob(source["pattern"]))
+        if source["kind"] == "document":
+            found = [path for path in found if path.suffix in (".doc", ".docx", ".pdf")]
         for path in random.Random(SEED).sample(found, min(int(source["most"]), len(found))):
             if (key := path if path.is_dir() else sha256_of(path)) not in seen:
                 seen.add(key)
