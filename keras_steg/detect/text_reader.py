@@ -17,6 +17,7 @@ DEFAULT_READER = "distilbert/distilgpt2"
 NO_READER = "none"
 VARIABLE = "KERAS_STEG_READER"
 STEP_TOKENS = 48
+_LONGEST_SENTENCE = 20_000  # characters
 # A reader that could not be had is not asked for again, file after file, for this long.
 _PATIENCE_SECONDS = 600
 
@@ -31,7 +32,8 @@ class Reader:
         self.context = self._model.shape.context
 
     def encode(self, text: str) -> list[int]:
-        return self._model.encode(text)
+        """The tokens of a sentence's start. A lone surrogate is no text to the tokeniser."""
+        return self._model.encode(text[:_LONGEST_SENTENCE].encode(errors="replace").decode())
 
     def ranks(self, tokens: Sequence[int]) -> Iterator["Ranks"]:
         """Of `STEP_TOKENS` tokens at a time."""

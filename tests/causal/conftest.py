@@ -24,7 +24,7 @@ def tokens_and_biases():
     """With endings such as `s` and `e`, the same letters can be written as different tokens."""
     common = (ModelFolder.open("text_encoder").path / "common_words.txt").read_text().split()
     words = [SPACE + word for word in common[:400] if word.isalpha() and len(word) > 1]
-    likely = dict.fromkeys(words, 0.0) | {".": 3.5, "s": 2.0, "e": 1.0, "y": 1.0}
+    likely = dict.fromkeys(words, 0.0) | {".": 5.0, "s": 2.0, "e": 1.0, "y": 1.0}
     rare = dict.fromkeys(string.ascii_lowercase, -8.0)
     return dict.fromkeys([*byte_symbols(), "<|end|>"], -30.0) | rare | likely
 

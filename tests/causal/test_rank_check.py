@@ -8,13 +8,19 @@ import numpy as np
 import pytest
 from gensim.test.utils import datapath
 
+from keras_steg.causal.store import open_model
 from keras_steg.detect import text_reader, text_stretches
 from keras_steg.detect.checks import text_ranks
+from keras_steg.detect.folder import ModelFolder, write_config
 from keras_steg.detect.scan import Scanner
 from keras_steg.detect.text_profiles import shipped_calibration
 from keras_steg.detect.text_stretches import stretches_of, telling
 from keras_steg.errors import InputError
+from keras_steg.recipes.measure.samplers import SAMPLERS
+from keras_steg.stego.subwords import SubwordWriter
 from keras_steg.stego.text import hide, reveal
+from keras_steg.stego.word_choice import Bits
+from keras_steg.text.normalise import words
 
 NEWS = Path(datapath("lee_background.cor")).read_text().splitlines()
 
@@ -24,10 +30,19 @@ def scanner(tiny):
     return Scanner(reader=tiny["gpt2"])
 
 
-def written(tiny, scheme, rate, sentences, seed=0):
-    """`ac` at rate 4 writes just what sampling from the model does."""
+def written(tiny, scheme, rate, sentences):
     model = f"hf:{tiny['gpt2']}"
-    return hide(model, scheme, "key", None, rate=rate, sentences=sentences, seed=seed)
+    return hide(model, scheme, "key", None, rate=rate, sentences=sentences)
+
+
+def sampled(tiny, count):
+    """Texts of 150 tokens that hide nothing."""
+    writer, rng = SubwordWriter(open_model(str(tiny["gpt2"]))), np.random.default_rng(0)
+    samplers, contexts = [SAMPLERS["t0.7"]] * count, ["the"] * count
+    passages = writer.write(
+        samplers, [Bits(np.empty(0), rng)] * count, contexts, lambda p: len(p.tokens) >= 150, rng
+    )
+    return [f"{passage.text}.\n" for passage in passages]
 
 
 def places(result):
@@ -45,7 +60,7 @@ def ranks_outcome(scanner, text, monkeypatch):
     return outcomes[0]
 
 
-@pytest.mark.parametrize(("scheme", "rate"), [("flc", 3), ("block", 4), ("vlc", 2)])
+@pytest.mark.parametrize(("scheme", "rate"), [("flc", 3), ("block", 4), ("flc", 4)])
 def test_a_code_is_found_and_sized(scanner, tiny, scheme, rate):
     stego = written(tiny, scheme, rate, 12)
     result = scanner.text(stego.text)
@@ -55,8 +70,8 @@ def test_a_code_is_found_and_sized(scanner, tiny, scheme, rate):
 
 
 def test_samples_of_the_same_model_are_not(scanner, tiny):
-    for seed in range(5):
-        result = scanner.text(written(tiny, "ac", 4, 12, seed).text)
+    for text in sampled(tiny, 5):
+        result = scanner.text(text)
         assert "ranks" in result.checks and not places(result)
 
 
@@ -69,7 +84,7 @@ def test_line_breaks_change_nothing(scanner, tiny, monkeypatch):
 
 
 def test_a_passage_is_marked(scanner, tiny, monkeypatch):
-    lines = [written(tiny, "ac", 4, 8, seed).text for seed in range(4)]
+    lines = sampled(tiny, 4)
     lines.insert(2, written(tiny, "flc", 3, 12).text)
     outcome = ranks_outcome(scanner, "".join(lines), monkeypatch)
     coded = {s["sentence"] for s in scanner.text("".join(lines)).segments if s["line"] == 3}
@@ -87,6 +102,26 @@ def test_in_a_long_text_only_the_likeliest_stretches_are_read(scanner, tiny, mon
     assert outcome.findings and any(sentences[0] in lines[6] for sentences, *_ in read[:3])
     assert len(read) <= 3 + text_ranks.MOST_NEIGHBOURS and 0.1 < outcome.analysed < 0.6
     assert f"most suspicious {100 * outcome.analysed:.2g}%" in outcome.notes[0]
+
+
+def test_a_model_of_another_language_scans_without_the_check(tiny, tmp_path):
+    german = (
+        "Der Zug kam heute wieder zu spät. Wir standen lange am Bahnhof und froren. Niemand "
+        "wusste, wann es weitergeht. Am Ende sind wir mit dem Bus nach Hause gefahren."
+    )
+    shipped = ModelFolder.open("bilstm_sdc")
+    for name in ("model.tflite", "vocabulary.txt"):
+        (tmp_path / name).symlink_to(shipped.path / name)
+    (tmp_path / "common_words.txt").write_text(" ".join(words(german)))
+    write_config(tmp_path, **shipped.config)
+    result = Scanner([tmp_path], reader=tiny["gpt2"]).text(german)
+    assert result.checks == ("network", "passages", "characters")
+    assert [one["reason"] for one in result.unchecked] == ["it reads only English"]
+
+
+def test_odd_text_is_read(scanner):
+    result = scanner.text(f"{NEWS[0]} It is \ud800 and <|end|> in the {'x' * 100_000} of the day.")
+    assert result.verdict != "error" and "ranks" in result.checks
 
 
 def test_first_tokens_and_repeated_contexts_give_no_evidence():

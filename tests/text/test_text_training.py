@@ -151,3 +151,10 @@ def test_a_bert_checkpoint_fills_the_encoder_and_exports(tmp_path):
     model.get_layer("classes").kernel.assign(rng.normal(0, 0.3, (8, 2)))
     (tmp_path / "m.tflite").write_bytes(tflite(model, "int8"))
     np.testing.assert_allclose(Runtime(tmp_path / "m.tflite")(IDS), predictions(model), atol=0.02)
+
+
+@pytest.mark.hub
+def test_the_manuals_encoder_loads():
+    encoder = Encoder.load("sentence-transformers/all-MiniLM-L6-v2")
+    encoder.fill(keras_steg.build_text_encoder(**encoder.arguments))
+    assert len(encoder.vocabulary.encode(["dont", "go", "zoe"])) > 4

@@ -1,19 +1,22 @@
 """Tokens that a code chose among a language model's likeliest, at odds that no writer uses."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from keras_steg.detect.check import Case, Check, Finding, Outcome
 from keras_steg.detect.checks import text_network
 from keras_steg.detect.checks.text_network import Sentences
+from keras_steg.detect.folder import shipped
 from keras_steg.detect.text_profiles import shipped_calibration
 from keras_steg.detect.text_reader import NO_READER, Reader, chosen_reader, open_reader
-from keras_steg.detect.text_reading import Reading
+from keras_steg.detect.text_reading import Reading, Sentence
 from keras_steg.detect.text_scores import word_lists
 from keras_steg.detect.text_stretches import Coded, Readings, stretches_of
 from keras_steg.errors import InputError
+from keras_steg.text import prose
 from keras_steg.text.document import Document
 
 # So many stretches of a document are read, and then so many beside those that look coded.
@@ -25,23 +28,49 @@ _CODES = {"block": "a code of bins", "flc": "a fixed-length code", "vlc": "a Huf
 
 def run(case: Case[Document], reader: Reader | str | None = None) -> Outcome:
     network = case.earlier[text_network.CHECK.name]
-    if network.reason:
-        return Outcome(reason=network.reason)
-    if not isinstance(reader, Reader):
-        if (name := chosen_reader(reader)) == NO_READER:
-            return Outcome(reason="its reader is turned off")
-        try:
-            reader = open_reader(name)
-        except InputError as error:
-            return Outcome(reason=f"its reader {error.path} {error.cause}")
-    return _examine(case, network.workings, reader)
+    name = reader.name if isinstance(reader, Reader) else chosen_reader(reader)
+    if network.reason or name == NO_READER:
+        return Outcome(reason=network.reason or "its reader is turned off")
+    plan = _plan(case, network.workings)
+    if not plan.chosen:
+        return Outcome(reason="it reads only English")
+    try:
+        opened = reader if isinstance(reader, Reader) else open_reader(name)
+    except InputError as error:
+        return Outcome(reason=f"its reader {error.path} {error.cause}")
+    return _examine(case, network.workings, plan, opened)
 
 
-def _examine(case: Case[Document], sentences: Sentences, reader: Reader) -> Outcome:
-    calibration, stretches = shipped_calibration(), stretches_of(sentences.words)
+class _Plan(NamedTuple):
+    """All stretches, the indices of those to read, and the sentences of those within reach."""
+
+    stretches: list[range]
+    chosen: list[int]
+    texts: dict[int, list[str]]
+
+
+def _plan(case: Case[Document], sentences: Sentences) -> _Plan:
+    stretches = stretches_of(sentences.words)
     chosen = _most_suspicious(stretches, sentences)
     within_reach = {k + step for k in chosen for step in (-1, 0, 1)} & set(range(len(stretches)))
-    texts = _texts(case, sentences, {k: stretches[k] for k in within_reach})
+    found = _read_again(case, sentences, {k: stretches[k] for k in within_reach})
+    texts = {k: [one.text for one in some] for k, some in found.items() if _is_english(some)}
+    return _Plan(stretches, [k for k in chosen if k in texts], texts)
+
+
+def _is_english(sentences: list[Sentence]) -> bool:
+    """A user's network may have been trained on another language, but the profiles were not."""
+    words = [word for sentence in sentences for word in sentence.words]
+    return not prose.Familiarity.of(words, _english_words()).is_below(prose.FAMILIAR_DOCUMENT)
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    return word_lists(shipped()["text_encoder"])[1]
+
+
+def _examine(case: Case[Document], sentences: Sentences, plan: _Plan, reader: Reader) -> Outcome:
+    calibration, (stretches, chosen, texts) = shipped_calibration(), plan
     readings = Readings(stretches, texts, reader, calibration)
     readings.add(chosen, may_stop=True)
     readings.add(readings.unread_beside_suspects()[:MOST_NEIGHBOURS], may_stop=False)
@@ -79,17 +108,17 @@ def _most_suspicious(stretches: list[range], sentences: Sentences) -> list[int]:
     return sorted(np.argsort(-suspicion, kind="stable")[:MOST_STRETCHES].tolist())
 
 
-def _texts(
+def _read_again(
     case: Case[Document], sentences: Sentences, wanted: dict[int, range]
-) -> dict[int, list[str]]:
-    """Read the document again, as far as the last sentence that is wanted."""
+) -> dict[int, list[Sentence]]:
+    """The sentences of the wanted stretches. It stops at the last of them."""
     owners = {int(sentences.numbers[row]): k for k, rows in wanted.items() for row in rows}
-    texts: dict[int, list[str]] = {k: [] for k in wanted}
+    found: dict[int, list[Sentence]] = {k: [] for k in wanted}
     for sentence in Reading(word_lists(case.folder.path)[1]).sentences(case.subject):
         if sentence.number in owners:
-            texts[owners.pop(sentence.number)].append(sentence.text)
+            found[owners.pop(sentence.number)].append(sentence)
         if not owners:
-            return texts
+            return found
     raise InputError("changed while it was scanned")
 
 
