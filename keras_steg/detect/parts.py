@@ -149,6 +149,7 @@ class _Holder:
         self._lines: list[ScanResult] = []
         self._verdicts: set[str] = set()
         self._checks: dict[str, None] = {}
+        self._unchecked: dict[str, dict[str, str]] = {}
         # The part without a score that has the most content, and why it has none.
         self._largest_unjudged = -1, ""
 
@@ -163,6 +164,8 @@ class _Holder:
             return
         self._verdicts.add(result.verdict)
         self._checks.update(dict.fromkeys(result.checks))
+        if result.verdict in ("clean", "stego"):
+            self._unchecked.update({one["check"]: one for one in result.unchecked})
         self.findings += [one | {"place": f"{name}, {one['place']}"} for one in result.findings]
         if result.suspicion > self._sum.result.suspicion:
             self._sum.result = result
@@ -190,7 +193,9 @@ class _Holder:
             analysed=min(shares, default=worst.analysed),
             findings=tuple(self.findings),
             checks=tuple(self._checks),
-            unchecked=tuple(one for one in worst.unchecked if one["check"] not in self._checks),
+            unchecked=tuple(
+                one for name, one in self._unchecked.items() if name not in self._checks
+            ),
             notes=tuple(notes),
             parts=tuple(self._lines),
         )

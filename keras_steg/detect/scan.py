@@ -175,6 +175,7 @@ def scan(
     false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
     column: str | None = None,
     author_column: str | None = None,
+    reader: Model | None = None,
 ) -> ScanResult:
     """Judge one file. A file that cannot be read gives the verdict `error`.
 
@@ -186,13 +187,17 @@ def scan(
         false_alarm_rate: The largest share of innocent files that may be called stego.
         column: Where the text is, in a CSV or JSON Lines file.
         author_column: Where its writer's name is, if not under a usual name such as `author`.
+        reader: The rank check's language model: a name on Hugging Face, a folder, or `none`.
     """
     models = [] if model is None else [model]
-    return Scanner(models, false_alarm_rate, column, author_column).file(path)
+    return Scanner(models, false_alarm_rate, column, author_column, reader).file(path)
 
 
 def scan_text(
-    text: str, model: Model | None = None, false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE
+    text: str,
+    model: Model | None = None,
+    false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
+    reader: Model | None = None,
 ) -> ScanResult:
     """Judge a string, as `scan` would a plain text file that holds it."""
-    return Scanner([] if model is None else [model], false_alarm_rate).text(text)
+    return Scanner([] if model is None else [model], false_alarm_rate, reader=reader).text(text)

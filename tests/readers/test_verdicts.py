@@ -94,6 +94,7 @@ def test_each_part_has_a_line(cli, saved, make, sentences, examples):
         ("!in/box!message 2!b", "skipped"),
     ]
     assert lines[0]["findings"][0]["place"].startswith("in/box, message 2, a, ")
+    assert [one["check"] for one in lines[0]["unchecked"]] == ["ranks"]  # tests have no reader
     assert "Subject: A header" in lines[3]["notes"][0] and done.stderr.endswith("1 stego\n")
     assert "!b\n" not in cli("scan", path).stdout
 
