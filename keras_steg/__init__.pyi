@@ -25,6 +25,8 @@ from .models.ts_birnn import build_ts_birnn as build_ts_birnn
 from .models.wasdn import build_wasdn as build_wasdn
 from .models.weights import load_pretrained as load_pretrained
 from .stego.carriers import CarrierScheme as CarrierScheme
+from .stego.files import embed as embed
+from .stego.files import extract as extract
 from .training.calibrate import calibrate as calibrate
 from .training.evaluate import evaluate as evaluate
 from .training.export import export as export

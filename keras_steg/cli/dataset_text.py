@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from keras_steg.cli import options
-from keras_steg.cli.embed_text import DEFAULT_RATE, SCHEMES
 from keras_steg.files import require_vacant
+from keras_steg.stego.files import DEFAULT_TEXT_RATE, TEXT_SCHEMES
 
 
 @click.command()
@@ -15,8 +15,8 @@ from keras_steg.files import require_vacant
     "--model", required=True, help="A folder that `train-lm` made from CORPUS, or hf:NAME."
 )
 @click.option("--out", type=options.OUTPUT, required=True, help="The folder to write.")
-@click.option("--scheme", type=click.Choice(SCHEMES, case_sensitive=False), required=True)
-@click.option("--rate", type=click.IntRange(1, 4), default=DEFAULT_RATE, show_default=True)
+@click.option("--scheme", type=click.Choice(TEXT_SCHEMES, case_sensitive=False), required=True)
+@click.option("--rate", type=click.IntRange(1, 4), default=DEFAULT_TEXT_RATE, show_default=True)
 @click.option("--key", default="", help="Chooses the bins of the block scheme.")
 @click.option("--column", help="Tables: the column that holds the text.")
 @click.option("--train", type=click.IntRange(1), default=10_000, show_default=True)

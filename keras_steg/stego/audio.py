@@ -41,7 +41,9 @@ def embed_file(
     An `out` that exists is replaced only with `force`.
     """
     if (message is None) == (rate is None):
-        raise ValueError("give either a message or a rate")
+        raise InputError("give either a message or a rate")
+    if rate is not None and not 0 < rate <= 1:
+        raise InputError("for audio, the rate must be above 0 and at most 1")
     muxer_for(Path(out))
     require_output(Path(out), Path(cover), force=force)
     stream = open_stream(cover)
