@@ -53,11 +53,6 @@ def require_output(path: Path, *inputs: Path | None, force: bool = False) -> Non
         raise InputError("cannot be written", path)
 
 
-def require_writable(path: Path) -> None:
-    """Refuse an output file that could not be written, before the work that fills it."""
-    require_output(path, force=True)
-
-
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` once the block has succeeded."""

@@ -7,9 +7,10 @@ import subprocess
 import wave
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -48,24 +49,37 @@ def encoder_version(name: str) -> str:
     return found[0] if found else f"{name} of unknown version"
 
 
+def _converted(frames: Iterator[Any], encoding: Encoding) -> Iterator[Any]:
+    """A resampler takes one kind of frame, and a recording may change its rate or layout."""
+    import av
+
+    for _, run in groupby(frames, lambda one: (one.sample_rate, one.layout.name, one.format.name)):
+        resampler = av.AudioResampler("s16", LAYOUTS[encoding.channels], encoding.sample_rate)
+        yield from _resampled(run, resampler)
+
+
+def _resampled(frames: Iterator[Any], resampler: Any) -> Iterator[Any]:
+    for frame in frames:
+        frame.pts = None
+        yield from resampler.resample(frame)
+    yield from resampler.resample(None)
+
+
 def decode_blocks(
     path: Path, encoding: Encoding, size: int, start: float = 0
 ) -> Iterator[np.ndarray]:
     """A recording from near `start` seconds, as int16 (`size`, channels) and then the rest."""
     import av
 
-    resampler = av.AudioResampler("s16", LAYOUTS[encoding.channels], encoding.sample_rate, size)
+    cutter = av.AudioResampler("s16", LAYOUTS[encoding.channels], encoding.sample_rate, size)
     with open_media(path) as container:
         if not container.streams.audio:
             raise InputError("has no audio", path)
         if start:
             container.seek(int(start * av.time_base))
         try:
-            for frame in chain(container.decode(audio=0), [None]):
-                if frame is not None:
-                    frame.pts = None
-                for block in resampler.resample(frame):
-                    yield block.to_ndarray().reshape(-1, encoding.channels)
+            for block in _resampled(_converted(container.decode(audio=0), encoding), cutter):
+                yield block.to_ndarray().reshape(-1, encoding.channels)
         except ValueError as error:
             raise InputError(f"cannot be decoded: {error}", path) from error
 

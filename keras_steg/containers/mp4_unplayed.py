@@ -22,6 +22,7 @@ LOOSE = Place(
 )
 TAIL = Place("after the last box", is_last=True)
 _TAIL_OF_DAMAGE = replace(TAIL, fewest_random=np.inf)
+_FEW_GAPS = 2
 _LABEL = 256
 _HOLDING_FREE = (b"moov", b"trak", b"udta", b"meta")
 _BOX_NAME = re.compile(rb"[\w \xa9]{4}")
@@ -45,9 +46,13 @@ def search(container: Any, content: FileBytes) -> list[Unplayed]:
         gaps = np.column_stack(
             [np.append(body, ends[first:last]), np.append(starts[first:last], end)]
         )
-        for start, stop in gaps[gaps[:, 1] - gaps[:, 0] >= place.fewest].tolist():
-            here = place
-            is_video = has_video and _may_be_video(content, start, stop, body, end)
+        gaps = gaps[gaps[:, 1] - gaps[:, 0] >= place.fewest]
+        # A track that was removed or damaged leaves its frames all through the file.
+        is_interleaved = has_video or len(gaps) > _FEW_GAPS
+        for start, stop in gaps.tolist():
+            here, is_inner = place, body < start and stop < end
+            # Video is as even as ciphertext, but each of its frames has a length first.
+            is_video = (is_interleaved and is_inner) or content[start : start + 2] < b"\0\x20"
             if first < last and (place is not LOOSE or is_video):
                 here = replace(place, fewest_random=np.inf)
             found += unexplained(content, start, stop, here)
@@ -59,11 +64,6 @@ def _is_worth_a_note(found: Unplayed) -> bool:
     if found.place in (FREE, FOREIGN):
         return found.size >= _LABEL
     return found.place is not EXTENSION
-
-
-def _may_be_video(content: FileBytes, start: int, stop: int, body: int, end: int) -> bool:
-    """Video is as even as ciphertext. A dropped frame lies among others, or has a length first."""
-    return (body < start and stop < end) or content[start : start + 1] == b"\0"
 
 
 def _stretches(content: FileBytes) -> Iterator[tuple[Place, int, int]]:

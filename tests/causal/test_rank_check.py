@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gensim.test.utils import datapath
+from keras_steg.recipes.measure.samplers import SAMPLERS
 
 from keras_steg.causal.store import open_model
 from keras_steg.detect import text_reader, text_stretches
@@ -16,7 +17,6 @@ from keras_steg.detect.scan import Scanner
 from keras_steg.detect.text_profiles import shipped_calibration
 from keras_steg.detect.text_stretches import stretches_of, telling
 from keras_steg.errors import InputError
-from keras_steg.recipes.measure.samplers import SAMPLERS
 from keras_steg.stego.subwords import SubwordWriter
 from keras_steg.stego.text import hide, reveal
 from keras_steg.stego.word_choice import Bits

@@ -166,6 +166,12 @@ def test_a_zip_behind_a_file_that_was_cut(muxed, survey_of, form):
     assert found(survey_of(muxed[form][:30_001] + zipped() * 9))[0][0] == "a zip archive"
 
 
+def test_the_video_of_a_removed_track_is_no_payload(cover, blocks, plain_mp4, survey_of):
+    picture = (9000).to_bytes(4) + random(9000)
+    survey = survey_of(plain_mp4((CONFIG, blocks(cover)), before=picture, after=picture))
+    assert not survey.payloads() and "no track holds" in survey.notes()[0]
+
+
 def test_a_hole_in_the_padding_is_no_payload(muxed, box, survey_of):
     padding = box(b"free", bytes(5000), random(4096), bytes(5000))
     assert not survey_of(muxed["mp4"] + padding).payloads()

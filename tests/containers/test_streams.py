@@ -11,6 +11,7 @@ import pytest
 from keras_steg import InputError, read_qmdct, write_qmdct
 from keras_steg.aac import adts
 from keras_steg.containers import source
+from keras_steg.containers.encode import Encoding, decode
 from keras_steg.containers.sniff import looks_like_media
 from keras_steg.containers.stretches import stretches
 from keras_steg.containers.survey import Survey
@@ -47,6 +48,7 @@ def test_a_change_of_sample_rate(tmp_path, cover, slow_cover, blocks, plain_mp4,
     survey, wanted = survey_of(content, "a"), [read_qmdct(cover), read_qmdct(slow_cover)]
     assert np.array_equal(read_qmdct(tmp_path / "a"), np.concatenate(wanted))
     middle = len(first) * 1024 / 44100
+    assert len(decode(tmp_path / "a", Encoding(), 0, 10)) == 1024 * (len(first) + 2 * len(second))
     assert survey.seconds(np.array([len(first), survey.frames])) == pytest.approx(
         [middle, middle + len(second) * 1024 / 22050], abs=1e-3
     )
