@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 import pytest
 
-from keras_steg import InputError, read_qmdct
+from keras_steg import InputError, scan
 from keras_steg.containers.encode import write_wav
 from keras_steg.data.audio_set import make_audio_set
 from keras_steg.data.text_vectors import read_vectors, train_vectors
@@ -44,13 +44,13 @@ def test_git_for_windows_leaves_the_models_bytes_alone():
         assert checked_out == git("cat-file", "blob", f":{name}"), name
 
 
-READ = """
+SCAN = """
 import sys, keras_steg
-keras_steg.read_qmdct(sys.argv[1])
+keras_steg.scan(sys.argv[1])
 assert "numba.np.linalg" not in sys.modules
 """
 
 
 def test_cached_kernels_load_without_numbas_compiler_libraries(cover):
-    read_qmdct(cover)  # fills the cache
-    subprocess.run([sys.executable, "-c", READ, cover], check=True)
+    scan(cover)  # fills the cache
+    subprocess.run([sys.executable, "-c", SCAN, cover], check=True)

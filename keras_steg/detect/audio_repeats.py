@@ -87,7 +87,10 @@ def _steadiness(signs: np.ndarray, counts: np.ndarray, closest: np.ndarray) -> f
             likeness = abs(agreement) / np.sqrt(counts[frame] * counts[other])
             closest[frame] = max(closest[frame], likeness)
             closest[other] = max(closest[other], likeness)
-    return closest.sum() / len(closest)
+    total = 0.0
+    for likeness in closest:  # numba's `sum` would import SciPy at every start
+        total += likeness
+    return total / len(closest)
 
 
 def fresh_part(unit: Frames, fresh: np.ndarray) -> Frames | None:
