@@ -40,7 +40,6 @@ class CausalModel:
     """Next-token probabilities from int8 weights. Safe to share among threads."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
         header = read_versioned(folder / layout.HEADER, "a causal model", layout.FORMAT_VERSION)
         self._idle: LifoQueue[Functions | None] = LifoQueue()
         for _ in range(min(CORES, _MOST_INTERPRETERS) - 1):
@@ -51,6 +50,7 @@ class CausalModel:
             learned = self.shape.rope_theta is None
             self._positions = np.load(folder / layout.POSITIONS) if learned else None
             self._tokenizer = Tokenizer.from_file(folder / layout.TOKENIZER).compile()
+            self._network = (folder / layout.NETWORK).read_bytes()
             self._idle.put(self._load())
         except Exception as error:  # `tokenizers` raises the base class
             raise InputError(f"is damaged ({error!s:.200}); delete it", folder) from error
@@ -113,7 +113,7 @@ class CausalModel:
 
     def _load(self) -> Functions:
         with muted_stderr():
-            interpreter = Interpreter(str(self._folder / layout.NETWORK), num_threads=1)
+            interpreter = Interpreter(model_content=self._network, num_threads=1)
             interpreter.allocate_tensors()
         names = interpreter.get_signature_list()
         return {name: interpreter.get_signature_runner(name) for name in names}

@@ -27,7 +27,7 @@ from .text_documents import as_written, scheme_of
 A_GENRE, LEARNERS, LONGEST_WORDS = 15, 200, 3_000
 A_MODEL, JOINED = 50, {4: 4, 16: 1}  # so many longer documents of so many passages, for each model
 A_SETTING = {150: 25, 600: 6}
-PASSAGE, AROUND, PASSAGES_A_SET, DOCUMENTS_A_SET = 20, 200, 20, 30
+PASSAGE, AROUND, PASSAGES_A_SET, DOCUMENTS_A_SET = 20, 200, 15, 20
 LENGTHS = {"under 150 words": 150, "150 to 599 words": 600, "600 words or more": np.inf}
 
 
