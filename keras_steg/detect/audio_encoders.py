@@ -107,6 +107,7 @@ ENCODERS = (
     ),
 )
 UNKNOWN = 0
+FEWEST_JUDGED = 25  # channels of a known encoder, over all frames
 _STATES = np.arange(SHORT + ALL_RULES + 1)
 _COSTS = np.column_stack([encoder.costs(_STATES) for encoder in ENCODERS])
 _OWN = np.array([encoder.own(_STATES) for encoder in ENCODERS], np.uint8)
@@ -163,14 +164,23 @@ class Breaks:
     Attributes:
         rules: The set of rules that each breaks.
         encoders: The number of each one's encoder.
-        judged: How many channels of all frames have a known encoder.
+        written: For each encoder, how many channels of all frames it wrote.
     """
 
     frames: np.ndarray
     channels: np.ndarray
     rules: np.ndarray
     encoders: np.ndarray
-    judged: int
+    written: np.ndarray
+
+    @property
+    def judged(self) -> int:
+        """How many channels of all frames have a known encoder."""
+        return int(self.written.sum() - self.written[UNKNOWN])
+
+    @property
+    def is_ffmpeg(self) -> bool:
+        return TRELLIS in ENCODERS[self.written.argmax()].penalties
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -182,38 +192,41 @@ class Breaks:
         return range(self.frames[first], self.frames[ends[first] - 1] + 1)
 
 
-def _without_doubt(frames: Frames) -> bool:
-    """Whether a strict encoder wrote all of this. It tries only the likeliest one's rules."""
-    step = max(len(frames) // _PROBED_FRAMES, 1)
-    probed = audit(frames[::step]).broken.ravel()
+def _faultless_encoder(frames: Frames) -> int:
+    """The strict encoder that wrote all of this, or `UNKNOWN`. It tries only the likeliest."""
+    probed = audit(frames[:: max(len(frames) // _PROBED_FRAMES, 1)]).broken.ravel()
     fitting = np.flatnonzero(~_OWN[:, probed].any(axis=1) & ~_LENIENT)
     if not len(fitting):
-        return False
-    likeliest = fitting[_COSTS[probed].sum(axis=0)[fitting].argmin()]
-    return not (audit(frames, *ENCODERS[likeliest].rules).broken & ALL_RULES).any()
+        return UNKNOWN
+    likeliest = int(fitting[_COSTS[probed].sum(axis=0)[fitting].argmin()])
+    is_broken = (audit(frames, *ENCODERS[likeliest].rules).broken & ALL_RULES).any()
+    return UNKNOWN if is_broken else likeliest
 
 
 @dataclass(frozen=True)
 class Part:
-    """The audit of frames from `start` on. It is None where one encoder wrote them faultlessly."""
+    """Frames from `start` on: the `encoder` that wrote them faultlessly, or else their `audit`."""
 
     start: int
     channels: int
+    encoder: int
     audit: Audit | None
 
     @classmethod
     def of(cls, start: int, frames: Frames) -> "Part":
-        channels = len(frames) * frames.values.shape[1]
-        return cls(start, channels, None if _without_doubt(frames) else audit(frames))
+        channels, encoder = len(frames) * frames.values.shape[1], _faultless_encoder(frames)
+        return cls(start, channels, encoder, audit(frames) if encoder == UNKNOWN else None)
 
 
 def find_breaks(parts: list[Part]) -> Breaks:
     """From the parts of one track, in order."""
-    faultless = sum(part.channels for part in parts if part.audit is None)
+    written = np.zeros(len(ENCODERS), int)
+    for one in parts:
+        written[one.encoder] += 0 if one.audit else one.channels
     audits = [(part.start, part.audit) for part in parts if part.audit is not None]
     if not audits:
         none = np.empty(0, int)
-        return Breaks(none, none, none, none, faultless)
+        return Breaks(none, none, none, none, written)
     broken = np.concatenate([found.broken.ravel() for _, found in audits])
     marks = np.concatenate([found.marks.ravel() for _, found in audits])
     fresh = np.sort(np.unique(marks, return_index=True)[1])
@@ -227,5 +240,5 @@ def find_breaks(parts: list[Part]) -> Breaks:
     part = np.searchsorted(firsts, at, "right") - 1
     starts, widths = np.array([(start, found.broken.shape[1]) for start, found in audits]).T
     frames, channels = np.divmod(at - firsts[part], widths[part])
-    judged = faultless + int(np.count_nonzero(encoders != UNKNOWN))
-    return Breaks(starts[part] + frames, channels, rules[rules > 0], encoders[rules > 0], judged)
+    written += np.bincount(encoders, minlength=len(ENCODERS))
+    return Breaks(starts[part] + frames, channels, rules[rules > 0], encoders[rules > 0], written)

@@ -37,7 +37,7 @@ def _plain_text(
     return frames.with_values(scheme.flip(frames, at[scheme.read(frames, at) != bits], rng))
 
 
-def _rechosen(condition: Condition, frames: Frames, rng: np.random.Generator) -> Frames:
+def rechosen(condition: Condition, frames: Frames, rng: np.random.Generator) -> Frames:
     return rechoose_books(condition(frames, rng))
 
 
@@ -45,7 +45,7 @@ def _rechosen(condition: Condition, frames: Frames, rng: np.random.Generator) ->
 def conditions() -> dict[str, Condition]:
     """The test conditions by name. No pairing here is among those of training."""
     table: dict[str, Condition] = {"cover": lambda frames, rng: frames}
-    table["cover, books chosen again"] = partial(_rechosen, table["cover"])
+    table["cover, books chosen again"] = partial(rechosen, table["cover"])
     for name in SCHEMES:
         scheme = scheme_named(name)
         for rate in PAPER_RATES if name in PAPER_SCHEMES else (0.1, 0.3, 1.0):
@@ -53,7 +53,7 @@ def conditions() -> dict[str, Condition]:
         if name in PAPER_SCHEMES and isinstance(scheme, CarrierScheme):
             table[f"{name} 0.3, ASCII"] = partial(_plain_text, scheme, 0.3, False)
             table[f"{name} 0.3, ASCII in order"] = partial(_plain_text, scheme, 0.3, True)
-            table[f"{name} 0.3, books chosen again"] = partial(_rechosen, table[f"{name} 0.3"])
+            table[f"{name} 0.3, books chosen again"] = partial(rechosen, table[f"{name} 0.3"])
     pairs = candidate_pairs()
     by_code = pairs[np.argsort(abs(cb.CODE[pairs[:, 1]] - cb.CODE[pairs[:, 2]]), kind="stable")]
     others = {
@@ -66,7 +66,7 @@ def conditions() -> dict[str, Condition]:
     return table | {name: partial(_random_bits, *how) for name, how in others.items()}
 
 
-def _in_part(name: str, size: int, frames: Frames, rng: np.random.Generator) -> Frames:
+def in_part(name: str, size: int, frames: Frames, rng: np.random.Generator) -> Frames:
     """Rate 1 in `size` frames at a random place."""
     start, values = int(rng.integers(len(frames) - size)), frames.values.copy()
     values[start : start + size] = scheme_named(name).simulate(frames[start : start + size], 1, rng)
@@ -81,8 +81,8 @@ def song_conditions(sample_rate: int) -> dict[str, Condition]:
     """Short messages in long files."""
     ten_seconds = 10 * sample_rate // 1024
     return {
-        "min 1.0 in ten seconds": partial(_in_part, "min", ten_seconds),
-        "hcm 1.0 in ten seconds": partial(_in_part, "hcm", ten_seconds),
+        "min 1.0 in ten seconds": partial(in_part, "min", ten_seconds),
+        "hcm 1.0 in ten seconds": partial(in_part, "hcm", ten_seconds),
         "min, 500 bytes at the start": partial(_at_start, Min(), 500),
         "hcm, 500 bytes at the start": partial(_at_start, Hcm(), 500),
     }

@@ -104,3 +104,13 @@ def test_a_codeword_that_recurs_in_one_place_is_blanked(frames):
     assert not left.values[::2, 0, 8:12].any() and not left.books[::2, 0, 2].any()
     assert np.array_equal(left.values[1::2], values[1::2])
     assert np.array_equal(left.values[..., 12:], values[..., 12:])
+
+
+def test_intact_codebooks_raise_the_bar_for_min_and_hcm_alone(tmp_path, ten_seconds):
+    thresholds = {}
+    for name in ("hcm", "sign"):
+        (path := tmp_path / "a.aac").write_bytes(ten_seconds(tmp_path, name))
+        assert (result := scan(path)).scheme == name
+        thresholds[name] = result.threshold
+    margin = ModelFolder.open("carrier_net").config["margins"]["ffmpeg"]
+    assert thresholds["hcm"] - thresholds["sign"] == pytest.approx(margin, abs=1e-3)

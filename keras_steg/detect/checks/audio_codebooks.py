@@ -6,14 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from keras_steg.containers.survey import Survey
-from keras_steg.detect.audio_encoders import ENCODERS, Breaks
+from keras_steg.detect.audio_encoders import ENCODERS, FEWEST_JUDGED, Breaks
 from keras_steg.detect.audio_track import AudioTrack
 from keras_steg.detect.check import Case, Check, Finding, Outcome
 from keras_steg.detect.checks.audio_network import with_payload
 
 EXAMPLES = 3
 SAMPLE_FRAMES = 450
-FEWEST_JUDGED = 25  # channels, over all frames
 BREAKS_A_DAMAGED_FRAME = 2  # damage that still parses changes values, as embedding does
 USUAL_RATE = 0.0005  # each factor of ten below it allows one more break
 

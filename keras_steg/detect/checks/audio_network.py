@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from keras_steg.containers.survey import Survey
+from keras_steg.detect.audio_encoders import FEWEST_JUDGED, Breaks
 from keras_steg.detect.audio_track import AudioTrack
 from keras_steg.detect.audio_windows import locate, scorer_of, segment_starts
 from keras_steg.detect.check import Case, Check, Finding, Outcome
+from keras_steg.detect.folder import ModelFolder
 from keras_steg.features.columns import UNITS
 from keras_steg.features.units import UNIT_FRAMES
 from keras_steg.stego.audio import SCHEMES, scheme_named
@@ -18,6 +20,20 @@ FEWEST_UNITS = 2
 def sounding_frames(evidence: np.ndarray) -> int:
     """The length of evidence that the network has seen all of, as thresholds count it."""
     return UNIT_FRAMES * int(np.count_nonzero(evidence[:, UNITS]))
+
+
+def _margin(folder: ModelFolder, breaks: Breaks, worst: np.ndarray) -> float:
+    """What a model adds to its threshold where the codebooks speak against its scheme.
+
+    MIN and HCM break codebook rules, unless the tool chooses the books again. They are also what
+    a network takes unfamiliar encoders and steady sounds for.
+    """
+    margins, scorer = folder.config.get("margins"), scorer_of(folder)
+    if not margins or not scorer.head or len(breaks) or breaks.judged < FEWEST_JUDGED:
+        return 0.0
+    if scorer.schemes[int(scorer.outputs(worst[None])[0].argmax())] not in ("min", "hcm"):
+        return 0.0
+    return margins.get("ffmpeg" if breaks.is_ffmpeg else "other", 0.0)
 
 
 def run(case: Case[AudioTrack]) -> Outcome:
@@ -36,8 +52,9 @@ def run(case: Case[AudioTrack]) -> Outcome:
         return replace(outcome, reason="silence, or too little sound to judge")
 
     scorer, firsts = scorer_of(folder), segment_starts(evidence, sample)
-    score, sums = round(scorer.search(evidence, sample)[0], 4), np.add.reduceat(evidence, firsts)
-    threshold = round(folder.thresholds.at(length, rate), 4)
+    (score, worst), sums = scorer.search(evidence, sample), np.add.reduceat(evidence, firsts)
+    threshold = folder.thresholds.at(length, rate) + _margin(folder, reading.breaks, worst)
+    score, threshold = round(score, 4), round(threshold, 4)
     notes = outcome.notes + folder.thresholds.notes(length, rate)
     outcome = replace(outcome, score=score, threshold=threshold, notes=notes)
     bounds = np.append(reading.starts[firsts], survey.frames)
