@@ -5,7 +5,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 VECTORS = ["gensim>=4.4"]
-TEST = ["pytest>=8", *VECTORS]
+TEST = ["pytest>=8", "pytest-xdist>=3.6", *VECTORS]
 
 setup(
     name="keras-steg",

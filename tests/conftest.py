@@ -13,6 +13,7 @@ import keras_steg
 from keras_steg.cli.main import main
 from keras_steg.containers.encode import Encoding, encode, write_wav
 from keras_steg.containers.media import odd_tags
+from keras_steg.detect import audio, text
 
 ROOT = Path(__file__).parent.parent
 
@@ -122,3 +123,10 @@ def audio_set(wavs, tmp_path_factory):
     out = tmp_path_factory.mktemp("audio_set") / "set"
     keras_steg.make_audio_set(wavs, out, schemes=["min"], rates=[1], kilobits=64)
     return out
+
+
+@pytest.fixture
+def network_alone(monkeypatch):
+    """`scan` runs no other check, so the network has the whole false-alarm rate."""
+    for medium in (audio, text):
+        monkeypatch.setattr(medium, "CHECKS", [check for check in medium.CHECKS if check.clears])

@@ -55,13 +55,31 @@ def to_tflite(
     """
     with tempfile.TemporaryDirectory() as directory, muted_stderr():
         write_saved_model(model, Path(directory), shape, dtype)
-        import tensorflow as tf
+        return _converted(directory, precision)
 
-        converter = tf.lite.TFLiteConverter.from_saved_model(directory, ["serving_default"])
-        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
-        converter.optimizations = [] if precision == "float32" else [tf.lite.Optimize.DEFAULT]
-        converter.target_spec.supported_types = [tf.float16] if precision == "float16" else []
-        return converter.convert()
+
+def function_to_tflite(
+    function: Callable[[Any], Any], spec: Any, model: keras.Model | None
+) -> bytes:
+    """Convert a TensorFlow function of one input, which may call `model`."""
+    import tensorflow as tf
+
+    module: Any = tf.Module()
+    module.held = [weight.value for weight in model.weights] if model else []
+    module.serve = tf.function(function, input_signature=[spec])
+    with tempfile.TemporaryDirectory() as directory, muted_stderr():
+        tf.saved_model.save(module, directory, module.serve)
+        return _converted(directory, "float32")
+
+
+def _converted(saved_model: str, precision: str) -> bytes:
+    import tensorflow as tf
+
+    converter = tf.lite.TFLiteConverter.from_saved_model(saved_model, ["serving_default"])
+    converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
+    converter.optimizations = [] if precision == "float32" else [tf.lite.Optimize.DEFAULT]
+    converter.target_spec.supported_types = [tf.float16] if precision == "float16" else []
+    return converter.convert()
 
 
 def with_int8_weights(float16: bytes) -> bytes:

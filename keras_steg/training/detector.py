@@ -118,18 +118,11 @@ def _rebuilt(
     return rebuilt
 
 
-def _structure(model: keras.Model) -> list[tuple[str, dict[str, Any]]]:
-    """Each layer's class and those of its settings that are flags, which weights do not show."""
-    layers = [layer for layer in model.layers if not isinstance(layer, keras.Model)]
-    return [
-        (
-            type(layer).__name__,
-            {
-                k: v
-                for k, v in layer.get_config().items()
-                if isinstance(v, bool) and k != "trainable"
-            },
-        )
-        for layer in layers
-        if layer.weights
-    ]
+def _structure(model: keras.Model) -> list[tuple[type, dict[str, bool]]]:
+    """What weights do not show: each layer's class, and those of its settings that are flags."""
+
+    def flags(layer: keras.Layer) -> dict[str, bool]:
+        config = layer.get_config() | {"trainable": True}
+        return {name: value for name, value in config.items() if isinstance(value, bool)}
+
+    return [(type(layer), flags(layer)) for layer in model.layers]

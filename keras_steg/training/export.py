@@ -2,28 +2,27 @@
 
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from keras_steg.architectures.record import AudioArchitecture
 from keras_steg.detect.folder import TFLITE, ModelFolder
-from keras_steg.detect.runtime import Runtime, muted_stderr
+from keras_steg.detect.runtime import muted_stderr
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE
 from keras_steg.errors import InputError
 from keras_steg.files import atomic_file, atomic_folder, require_output, write_json
 from keras_steg.models.weights import load_model
 from keras_steg.progress import console
-from keras_steg.training import audio_export, text_export
+from keras_steg.training import audio_export, score_export, text_export, vectors
 from keras_steg.training.opening import AnyModel, opened
-from keras_steg.training.predict import STEGO, in_tflite, probabilities
+from keras_steg.training.predict import STEGO, probabilities
 from keras_steg.training.task import AnyPath
 
 RATES = (0.05, DEFAULT_FALSE_ALARM_RATE, 0.001)
 # How far an export's probability of stego may lie from Keras's.
 TOLERANCES = {"float32": 1e-3, "float16": 0.05, "int8": 0.1}
-TEST_INPUT = "test_input.bin"
+TEST_INPUT, SCORE = "test_input.bin", "score.tflite"
 
 
 def export(
@@ -106,7 +105,9 @@ def _check(found: np.ndarray, wanted: np.ndarray, precision: str, folder: ModelF
 
 def _tflite(folder: ModelFolder, out: Path, precision: str, force: bool) -> list[Path]:
     stem, assets = out.name.removesuffix(".tflite"), folder.config.get("assets", [])
-    names = (f"{stem}.{name}" for name in (*assets, TEST_INPUT, "verdict.json"))
+    has_score = isinstance(folder.architecture, AudioArchitecture) and folder.has_weights
+    for_score = (SCORE, vectors.AUDIO, vectors.COEFFICIENTS) if has_score else ()
+    names = (f"{stem}.{name}" for name in (*assets, *for_score, TEST_INPUT, "verdict.json"))
     for target in (out, *(out.parent / name for name in names)):
         require_output(target, *folder.path.iterdir(), force=force)
     stored = folder.config["precision"]
@@ -120,9 +121,7 @@ def _tflite(folder: ModelFolder, out: Path, precision: str, force: bool) -> list
     else:
         content = text_export.tflite(model, precision)
     probes = _probes(folder)
-    with TemporaryDirectory() as directory:
-        Path(directory, TFLITE).write_bytes(content)
-        outputs = in_tflite(Runtime(Path(directory, TFLITE)))(probes)
+    outputs = vectors.unit_outputs(content, probes)
     difference = None
     if model is None:
         console.print("not checked against Keras: the folder has no Keras weights")
@@ -132,14 +131,28 @@ def _tflite(folder: ModelFolder, out: Path, precision: str, force: bool) -> list
 
     beside = {name: folder.file(name).read_bytes() for name in assets}
     beside[TEST_INPUT] = probes[0].astype(probes.dtype.newbyteorder("<")).tobytes()
+    test: dict[str, Any] = {"input": f"{stem}.{TEST_INPUT}", "dtype": probes.dtype.name}
+    test |= {"shape": probes[:1].shape, "output": outputs[0].tolist()}
+    test["tolerance"] = vectors.tolerance(
+        outputs, vectors.unit_outputs(content, probes, xnnpack=False)
+    )
+    described = _decision(folder, [f"{stem}.{name}" for name in assets])
+    described |= {"precision": precision, "difference_from_keras": difference, "test": test}
+    if has_score:
+        beside[SCORE] = score_export.tflite(folder, model, RATES)
+        files, expected = vectors.for_audio(folder, content, beside[SCORE])
+        beside |= files
+        described["score"] = {"file": f"{stem}.{SCORE}", "false_alarm_rates": RATES}
+        named = {"audio": f"{stem}.{vectors.AUDIO}", "qmdct": f"{stem}.{vectors.COEFFICIENTS}"}
+        test["file"] = named | expected
+    elif not isinstance(folder.architecture, AudioArchitecture):
+        test["strings"] = vectors.for_text(folder)
     contents = {out: content} | {out.with_name(f"{stem}.{k}"): v for k, v in beside.items()}
+    models = {out.name: content} | {p.name: v for p, v in contents.items() if p.suffix == ".tflite"}
+    described["oldest_runtime"] = {name: vectors.oldest_runtime(v) for name, v in models.items()}
     for target, data in contents.items():
         with atomic_file(target) as scratch:
             scratch.write_bytes(data)
-    test: dict[str, Any] = {"input": f"{stem}.{TEST_INPUT}", "dtype": probes.dtype.name}
-    test |= {"shape": probes[:1].shape, "output": outputs[0].tolist()}
-    described = _decision(folder, [f"{stem}.{name}" for name in assets])
-    described |= {"precision": precision, "difference_from_keras": difference, "test": test}
     write_json(rule := out.with_name(f"{stem}.verdict.json"), described)
     return [*contents, rule]
 

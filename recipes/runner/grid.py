@@ -57,6 +57,8 @@ MODELS = {
     "bilstm-sdc-no-both": _bilstm_sdc("w/o both", shortcut=False, dense=False),
     "bilstm-sdc-serial": _bilstm_sdc("Serial", serial=True),
     "bilstm-sdc-no-attention": _bilstm_sdc("No attention", attention=False),
+    "bilstm-sdc-max": _bilstm_sdc("Max pooling", max_pool=True),
+    "bilstm-sdc-max-no-attention": _bilstm_sdc("Max, no attention", max_pool=True, attention=False),
     "ls-cnn": Variant("LS-CNN", "text_network", "ls_cnn"),
     "ts-birnn": Variant("TS-BiRNN", "text_network", "ts_birnn"),
     "r-bilstm-c": Variant("R-BiLSTM-C", "text_network", "r_bilstm_c"),

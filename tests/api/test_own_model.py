@@ -79,11 +79,12 @@ def test_what_cannot_be_known_of_a_model_is_asked_for(fitted, held_out, tmp_path
     assert found["accuracy"] > 0.95
 
 
-def test_an_ablation_with_the_same_weights_is_not_taken_for_the_full_model(fitted, held_out):
+@pytest.mark.parametrize("variant", [{"shortcut": False}, {"max_pool": True}])
+def test_a_variant_with_the_same_weights_is_not_taken_for_the_default(fitted, held_out, variant):
     _, preprocessor = fitted
     sizes = NARROW | {"units": 4}
     model = keras.models.clone_model(
-        keras_steg.build_bilstm_sdc(preprocessor.vocab_size, shortcut=False, **sizes)
+        keras_steg.build_bilstm_sdc(preprocessor.vocab_size, **variant, **sizes)
     )
     with pytest.raises(InputError, match="as `arguments`"):
         keras_steg.evaluate(model, preprocessor=preprocessor, arguments=sizes, **held_out)

@@ -27,7 +27,7 @@ def run(path, batch):
     )
 
 
-def test_larxnet_tflite_is_small_and_agrees_with_keras(tmp_path, cli, examples):
+def test_larxnet_tflite_is_small_and_agrees_with_keras(network_alone, tmp_path, cli, examples):
     cli("export", "larxnet", out := tmp_path / "model.tflite", "--format", "tflite")
     out.unlink()  # the files beside it are protected as well
     assert "--force" in cli("export", "larxnet", out, status=1).stderr and not out.exists()

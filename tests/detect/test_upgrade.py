@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import keras_steg
-from keras_steg.detect import audio, text
 from keras_steg.detect.folder import ModelFolder, shipped
 from keras_steg.features import grid
 from keras_steg.training.predict import as_scan_does
@@ -30,9 +29,7 @@ SCORES = {
 
 
 @pytest.mark.parametrize(("release", "name"), SCORES)
-def test_a_released_model_gives_its_old_scores(release, name, examples, tmp_path, monkeypatch):
-    for medium in (audio, text):
-        monkeypatch.setattr(medium, "CHECKS", [check for check in medium.CHECKS if check.clears])
+def test_a_released_model_gives_its_old_scores(release, name, examples, tmp_path, network_alone):
     command = ["git", "archive", RELEASES[release], f"pretrained/{name}", "examples"]
     if not shutil.which("git"):
         pytest.skip("needs git")

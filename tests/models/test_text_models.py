@@ -10,6 +10,7 @@ from keras_steg.text.vocabulary import UNKNOWN, Vocabulary
 
 SMALL = {"vocab_size": 50, "embedding_width": 12, "units": 6, "filters": 5}
 VARIANTS = [{}, {"shortcut": False}, {"dense": False}, {"serial": True}, {"attention": False}]
+VARIANTS += [{"max_pool": True}]
 RNG = np.random.default_rng(0)
 
 

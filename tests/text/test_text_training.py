@@ -67,6 +67,8 @@ def test_the_tflite_export_matches_keras_and_states_its_input(cli, trained, tmp_
     np.testing.assert_allclose(Runtime(tmp_path / "m.tflite")(IDS), expected, atol=5e-3)
     described = json.loads((tmp_path / "m.verdict.json").read_text())
     assert described["normalisation"]["steps"] and "counted from 0" in described["tokens"]
+    for vector in described["test"]["strings"]:
+        assert keras_steg.load_preprocessor(trained)(vector["text"]).tolist() == [vector["ids"]]
     assert (tmp_path / "m.vocabulary.txt").read_text().startswith("[PAD]\n[UNK]\n")
 
 

@@ -111,6 +111,7 @@ def test_students_follow_the_teacher_who_is_asked_once(texts, tmp_path):
     assert len(asked) == 1
 
 
+@pytest.mark.hub
 def test_a_keras_hub_teacher_ignores_padding(tmp_path):
     hub = pytest.importorskip("keras_hub", exc_type=ImportError)
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "##s", "cat", "fish"]
