@@ -52,7 +52,7 @@ RECIPES = {
     "carrier_net": Recipe(
         Job(
             replace(CARRIER_NET, trainer=lambda: _LongHeadTuning),
-            _audio_schedule(2000, crop=12),
+            _audio_schedule(3000, crop=12),
             {"width": 48, "gates": 32},  # as large as scanning at 200 times real time allows
             version="3",
         ),
@@ -71,7 +71,7 @@ RECIPES = {
     "bilstm_sdc": Recipe(
         Job(
             replace(BILSTM_SDC, trainer=lambda: CalmTrainer),
-            Schedule([Phase(12, 500, 7e-4)], decay=True),
+            Schedule([Phase(20, 500, 7e-4)], decay=True),
             version="2",
             weights="float16",
         ),
@@ -80,7 +80,7 @@ RECIPES = {
     ),
     "text_encoder": Recipe(
         # Its Keras weights are twice the size of its TFLite file, and stay out of the wheel.
-        Job(TEXT_ENCODER, Schedule([Phase(15, 500, 2e-4)], decay=True), version="2", weights=None),
+        Job(TEXT_ENCODER, Schedule([Phase(30, 500, 2e-4)], decay=True), version="2", weights=None),
         text_data.Loader(wide=True, batch_size=64),
         text_data.DESCRIPTION,
     ),
