@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from keras_steg.text import prose
-from keras_steg.text.document import Document
+from keras_steg.text.document import Block, Document
 from keras_steg.text.normalise import words
 from keras_steg.text.sentences import placed_sentences
 
@@ -33,6 +33,16 @@ def _letters(found: list[str]) -> int:
     return sum(len(word) for word in found if not word.isdigit())
 
 
+def _layout(block: Block) -> str | None:
+    return None if block.is_item else prose.layout(block.text)
+
+
+def written_sentences(document: Document) -> Iterator[tuple[int, str]]:
+    """Every sentence with the number that `Reading` gives it, at a fraction of the cost."""
+    blocks = (block for block in document.blocks() if not _layout(block))
+    return enumerate((text for block in blocks for _, text in placed_sentences(block.text)), 1)
+
+
 class Reading:
     """Picks the sentences to score, and at the end says why there is no verdict, if so."""
 
@@ -46,7 +56,7 @@ class Reading:
 
     def sentences(self, document: Document) -> Iterator[Sentence]:
         for block in document.blocks():
-            layout = None if block.is_item else prose.layout(block.text)
+            layout = _layout(block)
             self._layouts[layout] += len(block.text)
             if layout:
                 self._letters += _letters(words(block.text))

@@ -15,11 +15,13 @@ from keras_steg.detect.checks import text_ranks
 from keras_steg.detect.folder import ModelFolder, write_config
 from keras_steg.detect.scan import Scanner
 from keras_steg.detect.text_profiles import shipped_calibration
+from keras_steg.detect.text_reading import Reading, written_sentences
 from keras_steg.detect.text_stretches import stretches_of, telling
 from keras_steg.errors import InputError
 from keras_steg.stego.subwords import SubwordWriter
 from keras_steg.stego.text import hide, reveal
 from keras_steg.stego.word_choice import Bits
+from keras_steg.text.document import Block, Document
 from keras_steg.text.normalise import words
 
 NEWS = Path(datapath("lee_background.cor")).read_text().splitlines()
@@ -122,6 +124,15 @@ def test_a_model_of_another_language_scans_without_the_check(tiny, tmp_path):
 def test_odd_text_is_read(scanner):
     result = scanner.text(f"{NEWS[0]} It is \ud800 and <|end|> in the {'x' * 100_000} of the day.")
     assert result.verdict != "error" and "ranks" in result.checks
+
+
+def test_reading_again_gives_the_same_numbers():
+    code = "".join(f"int get{n}(void) {{\n  return a[{n}];\n}}\n" for n in range(20))
+    blocks = [Block(NEWS[0]), Block(code), Block(f"1 2 3 4. {NEWS[1]}", 7, is_item=True)]
+    document, common = Document(lambda: blocks), set(words(" ".join(NEWS[:2])))
+    again = dict(written_sentences(document))
+    read = list(Reading(common).sentences(document))
+    assert 10 < len(read) < len(again) and all(again[s.number] == s.text for s in read)
 
 
 def test_first_tokens_and_repeated_contexts_give_no_evidence():

@@ -12,12 +12,13 @@ from keras_steg.detect.checks.text_network import Sentences
 from keras_steg.detect.folder import shipped
 from keras_steg.detect.text_profiles import shipped_calibration
 from keras_steg.detect.text_reader import NO_READER, Reader, chosen_reader, open_reader
-from keras_steg.detect.text_reading import Reading, Sentence
+from keras_steg.detect.text_reading import written_sentences
 from keras_steg.detect.text_scores import word_lists
 from keras_steg.detect.text_stretches import Coded, Readings, stretches_of
 from keras_steg.errors import InputError
 from keras_steg.text import prose
 from keras_steg.text.document import Document
+from keras_steg.text.normalise import words
 
 # So many stretches of a document are read, and then so many beside those that look coded.
 MOST_STRETCHES, MOST_NEIGHBOURS = 32, 8
@@ -31,7 +32,7 @@ def run(case: Case[Document], reader: Reader | str | None = None) -> Outcome:
     name = reader.name if isinstance(reader, Reader) else chosen_reader(reader)
     if network.reason or name == NO_READER:
         return Outcome(reason=network.reason or "its reader is turned off")
-    plan = _plan(case, network.workings)
+    plan = _plan(case.subject, network.workings)
     if not plan.chosen:
         return Outcome(reason="it reads only English")
     try:
@@ -49,19 +50,19 @@ class _Plan(NamedTuple):
     texts: dict[int, list[str]]
 
 
-def _plan(case: Case[Document], sentences: Sentences) -> _Plan:
+def _plan(document: Document, sentences: Sentences) -> _Plan:
     stretches = stretches_of(sentences.words)
     chosen = _most_suspicious(stretches, sentences)
     within_reach = {k + step for k in chosen for step in (-1, 0, 1)} & set(range(len(stretches)))
-    found = _read_again(case, sentences, {k: stretches[k] for k in within_reach})
-    texts = {k: [one.text for one in some] for k, some in found.items() if _is_english(some)}
+    found = _read_again(document, sentences, {k: stretches[k] for k in within_reach})
+    texts = {k: some for k, some in found.items() if _is_english(some)}
     return _Plan(stretches, [k for k in chosen if k in texts], texts)
 
 
-def _is_english(sentences: list[Sentence]) -> bool:
+def _is_english(sentences: list[str]) -> bool:
     """A user's network may have been trained on another language, but the profiles were not."""
-    words = [word for sentence in sentences for word in sentence.words]
-    return not prose.Familiarity.of(words, _english_words()).is_below(prose.FAMILIAR_DOCUMENT)
+    familiarity = prose.Familiarity.of(words(" ".join(sentences)), _english_words())
+    return not familiarity.is_below(prose.FAMILIAR_DOCUMENT)
 
 
 @cache
@@ -109,14 +110,14 @@ def _most_suspicious(stretches: list[range], sentences: Sentences) -> list[int]:
 
 
 def _read_again(
-    case: Case[Document], sentences: Sentences, wanted: dict[int, range]
-) -> dict[int, list[Sentence]]:
+    document: Document, sentences: Sentences, wanted: dict[int, range]
+) -> dict[int, list[str]]:
     """The sentences of the wanted stretches. It stops at the last of them."""
     owners = {int(sentences.numbers[row]): k for k, rows in wanted.items() for row in rows}
-    found: dict[int, list[Sentence]] = {k: [] for k in wanted}
-    for sentence in Reading(word_lists(case.folder.path)[1]).sentences(case.subject):
-        if sentence.number in owners:
-            found[owners.pop(sentence.number)].append(sentence)
+    found: dict[int, list[str]] = {k: [] for k in wanted}
+    for number, text in written_sentences(document):
+        if number in owners:
+            found[owners.pop(number)].append(text)
         if not owners:
             return found
     raise InputError("changed while it was scanned")
