@@ -24,6 +24,7 @@ from typing import Any
 
 import click
 
+from keras_steg.detect.text_reader import chosen_reader
 from keras_steg.text.documents import read_documents
 
 from ..provenance import RESULTS, record
@@ -131,7 +132,7 @@ def main(
 ) -> None:
     programs = {"now": SCAN} | ({"baseline": shlex.split(baseline)} if baseline else {})
     figures: dict[str, Any] = {"start_up": start_up(programs, examples / "audio" / "cover.m4a")}
-    sentences = read_documents(corpus)
+    figures["reader"], sentences = chosen_reader(), read_documents(corpus)
     with TemporaryDirectory() as scratch:
         for name, content in HOSTILE.items():
             (path := Path(scratch, name)).write_bytes(content())
