@@ -5,7 +5,7 @@ An encoder keeps a rule if `chosen` equals `books` in every group that it writes
 values, and every rule leaves them alone.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -157,12 +157,12 @@ def _coded_stretch(group: Group, start: int, stop: int, short: int) -> None:
     The exception is where a header's length depends on the path so far. There the encoder can
     lose a path that saves up to one step of a header, so the stream's books stand.
     """
-    has_pins, is_unsure = False, _trellis(group, start, stop, short, False)
+    has_pins, is_unsure = False, _trellis(group, start, stop, short, np.bool_(False))
     for band in range(start, stop):
         has_pins |= group.pinned[band] > 0
     if not has_pins or not _differs(group, start, stop):
         return
-    is_unsure |= _trellis(group, start, stop, short, True)
+    is_unsure |= _trellis(group, start, stop, short, np.bool_(True))
     saving = _bits(group, group.books, start, stop, short)
     saving -= _bits(group, group.chosen, start, stop, short)
     if is_unsure and saving <= header_bits(1, short) - BOOK_BITS:
@@ -173,7 +173,7 @@ def _coded_stretch(group: Group, start: int, stop: int, short: int) -> None:
 @kernel
 def _trellises(group: Group, bands: int, short: int) -> None:
     """FFmpeg settles which bands are left out before it chooses the others' books."""
-    start = 0
+    start: Any = np.int64(0)  # a literal would compile every callee a second time
     for stop in range(bands + 1):
         if stop == bands or not 0 < group.books[stop] < BOOKS:
             _coded_stretch(group, start, stop, short)

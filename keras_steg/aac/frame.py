@@ -172,6 +172,8 @@ def _fill(data: np.ndarray, position: int, scratch: Scratch, report: np.ndarray)
         trace(scratch, (s.FILLER, start, end, 0))
     elif count > _LONGEST_LABEL or not _is_encoder_name(data, position):
         _spare(position + 8, count - 1, scratch, report)
+    else:
+        report[s.NAMES_ENCODER] = 1
     return end
 
 

@@ -28,7 +28,7 @@ class Frames:
         values: int16 (frames, channels, 1024), as the codewords give them, without pulses.
         bands: uint8 (frames, channels, 3, 256): see `syntax.BOOKS`.
         side: int16 (frames, channels, 15): see `syntax.SEQUENCE`.
-        reports: (frames, 4): see `syntax.STATUS`.
+        reports: (frames, 5): see `syntax.STATUS`.
     """
 
     values: np.ndarray

@@ -30,7 +30,7 @@ def stretches(pieces: Iterable[Piece], survey: Survey) -> Iterator[tuple[int, Fr
                 stream = stream_of(part)
             except InputError as error:
                 failure, found = error, []
-                survey.add_reports(np.tile([s.OVERRUN, 0, 0, 0], (len(part.frames), 1)))
+                survey.add_reports(np.tile([s.OVERRUN, 0, 0, 0, 0], (len(part.frames), 1)))
             else:
                 survey.sample_rate = survey.sample_rate or stream.sample_rate
                 found = _by_layout(stream)

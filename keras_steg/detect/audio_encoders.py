@@ -22,7 +22,9 @@ from keras_steg.aac.book_rules import (
     Audit,
     audit,
 )
+from keras_steg.aac.codebooks import NOISE_BOOK
 from keras_steg.aac.stream import Frames
+from keras_steg.aac.syntax import NAMES_ENCODER
 from keras_steg.jit import kernel
 
 _FIRST_COST = 10.0  # the credit that it takes to be believed at all
@@ -106,12 +108,13 @@ ENCODERS = (
         lenient=True,
     ),
 )
-UNKNOWN = 0
+UNKNOWN, _TWINS_ONLY = 0, len(ENCODERS) - 1
 FEWEST_JUDGED = 25  # channels of a known encoder, over all frames
 _STATES = np.arange(SHORT + ALL_RULES + 1)
 _COSTS = np.column_stack([encoder.costs(_STATES) for encoder in ENCODERS])
 _OWN = np.array([encoder.own(_STATES) for encoder in ENCODERS], np.uint8)
 _LENIENT = np.array([encoder.lenient for encoder in ENCODERS])
+_TAKES_TRELLIS = np.array([TRELLIS in encoder.penalties for encoder in ENCODERS])
 _SPLICES = np.where(_LENIENT[:, None] | _LENIENT, _LENIENT_SPLICE_COST, _SPLICE_COST)
 np.fill_diagonal(_SPLICES, 0)
 
@@ -164,23 +167,14 @@ class Breaks:
     Attributes:
         rules: The set of rules that each breaks.
         encoders: The number of each one's encoder.
-        written: For each encoder, how many channels of all frames it wrote.
+        judged: How many channels of all frames have a known encoder.
     """
 
     frames: np.ndarray
     channels: np.ndarray
     rules: np.ndarray
     encoders: np.ndarray
-    written: np.ndarray
-
-    @property
-    def judged(self) -> int:
-        """How many channels of all frames have a known encoder."""
-        return int(self.written.sum() - self.written[UNKNOWN])
-
-    @property
-    def is_ffmpeg(self) -> bool:
-        return TRELLIS in ENCODERS[self.written.argmax()].penalties
+    judged: int
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -192,45 +186,51 @@ class Breaks:
         return range(self.frames[first], self.frames[ends[first] - 1] + 1)
 
 
-def _faultless_encoder(frames: Frames) -> int:
-    """The strict encoder that wrote all of this, or `UNKNOWN`. It tries only the likeliest."""
+def _is_faultless(frames: Frames) -> bool:
+    """Whether one strict encoder wrote all of this. It tries only the likeliest one's rules."""
     probed = audit(frames[:: max(len(frames) // _PROBED_FRAMES, 1)]).broken.ravel()
     fitting = np.flatnonzero(~_OWN[:, probed].any(axis=1) & ~_LENIENT)
     if not len(fitting):
-        return UNKNOWN
-    likeliest = int(fitting[_COSTS[probed].sum(axis=0)[fitting].argmin()])
-    is_broken = (audit(frames, *ENCODERS[likeliest].rules).broken & ALL_RULES).any()
-    return UNKNOWN if is_broken else likeliest
+        return False
+    likeliest = fitting[_COSTS[probed].sum(axis=0)[fitting].argmin()]
+    return not (audit(frames, *ENCODERS[likeliest].rules).broken & ALL_RULES).any()
 
 
 @dataclass(frozen=True)
 class Part:
-    """Frames from `start` on: the `encoder` that wrote them faultlessly, or else their `audit`."""
+    """Frames from `start` on.
+
+    Attributes:
+        like_ffmpeg: They name their encoder, or have bands of noise or intensity stereo.
+        audit: None where one encoder wrote them faultlessly.
+    """
 
     start: int
     channels: int
-    encoder: int
+    like_ffmpeg: bool
     audit: Audit | None
 
     @classmethod
     def of(cls, start: int, frames: Frames) -> "Part":
-        channels, encoder = len(frames) * frames.values.shape[1], _faultless_encoder(frames)
-        return cls(start, channels, encoder, audit(frames) if encoder == UNKNOWN else None)
+        like_ffmpeg = frames.reports[:, NAMES_ENCODER].any() or frames.books.max() >= NOISE_BOOK
+        found = None if _is_faultless(frames) else audit(frames)
+        return cls(start, len(frames) * frames.values.shape[1], bool(like_ffmpeg), found)
 
 
 def find_breaks(parts: list[Part]) -> Breaks:
     """From the parts of one track, in order."""
-    written = np.zeros(len(ENCODERS), int)
-    for one in parts:
-        written[one.encoder] += 0 if one.audit else one.channels
+    faultless = sum(part.channels for part in parts if part.audit is None)
     audits = [(part.start, part.audit) for part in parts if part.audit is not None]
     if not audits:
         none = np.empty(0, int)
-        return Breaks(none, none, none, none, written)
+        return Breaks(none, none, none, none, faultless)
     broken = np.concatenate([found.broken.ravel() for _, found in audits])
     marks = np.concatenate([found.marks.ravel() for _, found in audits])
     fresh = np.sort(np.unique(marks, return_index=True)[1])
     encoders = attribute(broken[fresh])
+    if not any(part.like_ffmpeg for part in parts):
+        # Other encoders seek the cheapest path too, and now and then end on another.
+        encoders[_TAKES_TRELLIS[encoders]] = _TWINS_ONLY
     rules = _OWN[encoders, broken[fresh]]
     for splice in np.flatnonzero(np.diff(encoders == UNKNOWN)):
         rules[max(splice - _UNSURE, 0) : splice + _UNSURE] = 0
@@ -240,5 +240,5 @@ def find_breaks(parts: list[Part]) -> Breaks:
     part = np.searchsorted(firsts, at, "right") - 1
     starts, widths = np.array([(start, found.broken.shape[1]) for start, found in audits]).T
     frames, channels = np.divmod(at - firsts[part], widths[part])
-    written += np.bincount(encoders, minlength=len(ENCODERS))
-    return Breaks(starts[part] + frames, channels, rules[rules > 0], encoders[rules > 0], written)
+    judged = faultless + int(np.count_nonzero(encoders != UNKNOWN))
+    return Breaks(starts[part] + frames, channels, rules[rules > 0], encoders[rules > 0], judged)

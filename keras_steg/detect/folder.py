@@ -79,11 +79,8 @@ def _faults(config: dict[str, Any]) -> Iterator[str]:
 def _audio_faults(config: dict[str, Any], architecture: AudioArchitecture) -> Iterator[str]:
     if not config.get("windows") or not all(type(n) is int and n > 0 for n in config["windows"]):
         yield "`windows` must list lengths"
-    margins = config.get("margins", {})
-    if not isinstance(margins, dict) or not all(
-        type(margin) in (int, float) and 0 <= margin < math.inf for margin in margins.values()
-    ):
-        yield "`margins` must hold numbers that are not negative"
+    if type(margin := config.get("margin", 0)) not in (int, float) or not 0 <= margin < math.inf:
+        yield "`margin` must be a number that is not negative"
     if architecture.head is None:
         return
     outputs, learnt = config["arguments"].get("schemes"), config.get("schemes", ())

@@ -163,3 +163,15 @@ def test_other_projects_test_files_are_innocent(shared):
         assert not outcome.findings, path.name
         judged += outcome.reason is None
     assert judged > 25
+
+
+def test_only_ffmpeg_is_held_to_its_exact_path(frames):
+    stego = embedded(frames, "adaptive", 0.1)
+    bands, reports = stego.bands.copy(), stego.reports.copy()
+    books = bands[:, :, s.BOOKS]
+    books[books > cb.ESCAPE_BOOK] = 0
+    named = breaks_of(Frames(stego.values, bands, stego.side, stego.reports))
+    reports[:, s.NAMES_ENCODER] = 0
+    unnamed = breaks_of(Frames(stego.values, bands, stego.side, reports))
+    assert (named.rules == book_rules.TRELLIS).sum() > 1
+    assert not (unnamed.rules & book_rules.TRELLIS).any()

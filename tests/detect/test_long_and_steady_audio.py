@@ -112,5 +112,5 @@ def test_intact_codebooks_raise_the_bar_for_min_and_hcm_alone(tmp_path, ten_seco
         (path := tmp_path / "a.aac").write_bytes(ten_seconds(tmp_path, name))
         assert (result := scan(path)).scheme == name
         thresholds[name] = result.threshold
-    margin = ModelFolder.open("carrier_net").config["margins"]["ffmpeg"]
+    margin = ModelFolder.open("carrier_net").config["margin"]
     assert thresholds["hcm"] - thresholds["sign"] == pytest.approx(margin, abs=1e-3)

@@ -28,12 +28,11 @@ def _margin(folder: ModelFolder, breaks: Breaks, worst: np.ndarray) -> float:
     MIN and HCM break codebook rules, unless the tool chooses the books again. They are also what
     a network takes unfamiliar encoders and steady sounds for.
     """
-    margins, scorer = folder.config.get("margins"), scorer_of(folder)
-    if not margins or not scorer.head or len(breaks) or breaks.judged < FEWEST_JUDGED:
+    margin, scorer = folder.config.get("margin", 0.0), scorer_of(folder)
+    if not scorer.head or len(breaks) or breaks.judged < FEWEST_JUDGED:
         return 0.0
-    if scorer.schemes[int(scorer.outputs(worst[None])[0].argmax())] not in ("min", "hcm"):
-        return 0.0
-    return margins.get("ffmpeg" if breaks.is_ffmpeg else "other", 0.0)
+    scheme = scorer.schemes[int(scorer.outputs(worst[None])[0].argmax())]
+    return margin if scheme in ("min", "hcm") else 0.0
 
 
 def run(case: Case[AudioTrack]) -> Outcome:
