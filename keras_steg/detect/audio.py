@@ -5,18 +5,13 @@ from pathlib import Path
 
 from keras_steg.containers.source import count_tracks
 from keras_steg.detect.audio_track import AudioTrack
-from keras_steg.detect.checks import audio_codebooks, audio_network, container_payload
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.result import ScanResult
-from keras_steg.detect.verdict import run_checks, share_out
+from keras_steg.detect.verdict import checks_of, run_checks, share_out
 from keras_steg.errors import InputError
 
 DEFAULT_MODEL = "carrier_net"
-CHECKS = [
-    audio_network.CHECK,
-    audio_codebooks.CHECK,
-    container_payload.CHECK,
-]
+CHECKS = checks_of("audio")
 
 
 def read(path: Path) -> list[AudioTrack]:

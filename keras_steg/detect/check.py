@@ -50,7 +50,7 @@ class Case(Generic[Subject]):
         subject: An `AudioTrack` or a `Document`.
         folder: The medium's model.
         false_alarm_rate: This check's own part of the file's rate.
-        earlier: The outcomes of the checks that are listed before this one, by name.
+        earlier: The outcomes of the checks that ran before this one, by name.
     """
 
     subject: Subject
@@ -61,7 +61,7 @@ class Case(Generic[Subject]):
 
 @dataclass(frozen=True)
 class Check(Generic[Subject]):
-    """A check, as its medium lists it.
+    """What a file in `checks/` holds as `CHECK`.
 
     Attributes:
         name: As `checks` and `findings` give it.

@@ -1,19 +1,14 @@
 """The verdict on one document."""
 
-from keras_steg.detect.checks import text_characters, text_network, text_passages, text_ranks
+from keras_steg.detect.checks import text_ranks
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.result import ScanResult
 from keras_steg.detect.text_reader import Reader
-from keras_steg.detect.verdict import run_checks
+from keras_steg.detect.verdict import checks_of, run_checks
 from keras_steg.text.document import Document
 
 DEFAULT_MODEL = "text_encoder"
-CHECKS = [
-    text_network.CHECK,
-    text_passages.CHECK,
-    text_ranks.CHECK,
-    text_characters.CHECK,
-]
+CHECKS = checks_of("text")
 
 
 def judge(

@@ -4,10 +4,19 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from keras_steg.catalogue import Catalogue
+from keras_steg.detect import checks as package
 from keras_steg.detect.check import Case, Check, Outcome, Subject
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.result import ScanResult, Verdict
 from keras_steg.text.files import MOST_UNREAD
+
+
+def checks_of(kind: str) -> list[Check[Any]]:
+    """A medium's checks. The one that clears comes first, for the others to build on."""
+    modules: Catalogue[Any] = Catalogue(package, "check")
+    checks = [modules[name].CHECK for name in modules if name.startswith(f"{kind}_")]
+    return sorted(checks, key=lambda check: not check.clears)
 
 
 def share_out(false_alarm_rate: float, weights: Sequence[float]) -> list[float]:

@@ -117,7 +117,7 @@ def test_a_model_of_another_language_scans_without_the_check(tiny, tmp_path):
     (tmp_path / "common_words.txt").write_text(" ".join(words(german)))
     write_config(tmp_path, **shipped.config)
     result = Scanner([tmp_path], reader=tiny["gpt2"]).text(german)
-    assert result.checks == ("network", "passages", "characters")
+    assert result.checks == ("network", "characters", "passages")
     assert [one["reason"] for one in result.unchecked] == ["it reads only English"]
 
 

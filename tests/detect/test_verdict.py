@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
+from keras_steg.detect import checks as package
 from keras_steg.detect.check import Check, Finding, Outcome
-from keras_steg.detect.verdict import run_checks
+from keras_steg.detect.verdict import checks_of, run_checks
 
 QUIET = Outcome(score=1, threshold=2, analysed=1.0)
 UNSURE = Outcome(reason="silence")
@@ -38,3 +41,10 @@ def test_clean_needs_the_main_check_and_no_other():
     assert (result.verdict, result.checks, result.findings) == ("clean", ("main",), ())
     result = verdict(QUIET, UNSURE)
     assert (result.verdict, result.reason, result.score) == ("inconclusive", "silence", None)
+
+
+@pytest.mark.parametrize("kind", ["audio", "text"])
+def test_every_file_of_a_check_is_listed_and_the_network_comes_first(kind):
+    first, *others = checks_of(kind)
+    assert first.name == "network" and not any(check.clears for check in others)
+    assert 1 + len(others) == len(list(Path(package.__file__).parent.glob(f"{kind}_*.py")))

@@ -1,1 +1,5 @@
-"""One check a file. `CHECKS` in `detect/audio.py` and `detect/text.py` list them."""
+"""One check a file, named after its medium. `__init__.pyi` lists them."""
+
+from lazy_loader import attach_stub
+
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)
