@@ -6,8 +6,9 @@ CLONES holds a git clone of each repository of `wild_sources.txt`, as OWNER+NAME
 The files are presumed innocent. Most have no licence and many are people's voices, so they are
 collected and never committed.
 
-Each repository's split follows from a hash of its owner. The repositories on which the codebook
-rules were first studied are all in `train` or `calibration`.
+No owner is in two splits. Every repository on which a rule or threshold was set is in `train` or
+`calibration`. The `test` repositories were collected afterwards; one that is used to change a rule
+moves to `calibration`.
 """
 
 import hashlib
