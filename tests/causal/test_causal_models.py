@@ -149,5 +149,5 @@ def test_offline_without_the_reader_the_other_checks_run(examples, tmp_path):
         HF_HUB_OFFLINE="1",
         HF_HUB_CACHE=str(tmp_path),
     )
-    assert (verdict, checks) == ("stego", ["network", "passages", "characters"])
+    assert (verdict, checks) == ("stego", ["network", "characters", "passages"])
     assert unchecked["check"] == "ranks" and "HF_HUB_OFFLINE" in unchecked["reason"]

@@ -72,7 +72,9 @@ def test_train_evaluate_scan(tmp_path, cli, data, architecture):
     model = tmp_path / "model"
     own = "--cover", data / "train" / "cover", "--stego", data / "train" / "min-1"
     source = ("--data", data) if architecture == "carrier_net" else own
-    small = "--set", "stages=1" if architecture == "larxnet" else "blocks=1"
+    small = ("--set", "blocks=1", "--steps", 15, "--learning-rate", 0.01)
+    if architecture == "larxnet":  # a new one would not have learnt, and would get no thresholds
+        small = "--start-from", "larxnet"
     cli("train", architecture, *source, *small, "--out", model, "--epochs", 2, "--batch-size", 4)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert len(json.loads((model / "config.json").read_bytes())["training"]["history"]) == 2

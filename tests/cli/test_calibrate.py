@@ -22,7 +22,9 @@ def odd_covers(tmp_path_factory, music):
     return sorted(folder.iterdir())
 
 
-def test_own_covers_stop_false_alarms_on_files_like_them(tmp_path, cli, odd_covers, examples):
+def test_own_covers_stop_false_alarms_on_files_like_them(
+    network_alone, tmp_path, cli, odd_covers, examples
+):
     known, new = odd_covers[:15], odd_covers[15:]
     cli("calibrate", "carrier_net", *known, "--out", out := tmp_path / "mine", *RATE)
     before, after = (

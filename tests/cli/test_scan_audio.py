@@ -111,4 +111,9 @@ def test_at_most_one_file_of_other_encoders_is_flagged(shared, cli, model):
     done = cli("scan", "--json", "--model", model, shared / "aac" / "files", status=1)
     results = [json.loads(line) for line in done.stdout.splitlines()]
     verdicts = [result["verdict"] for result in results if result["kind"] == "audio"]
-    assert len(verdicts) == 53 and verdicts.count("stego") <= 1 and verdicts.count("clean") >= 25
+    assert len(verdicts) == 53 and verdicts.count("stego") <= 1
+    # Three files are pure tones, whose frames repeat and so give the network nothing to judge.
+    tones = ("crc_s48.adts", "is_s22_48k_fast.adts", "test-aac-segment.aac")
+    reasons = [result["reason"] for result in results if result["path"].endswith(tones)]
+    assert ["steady signal" in reason for reason in reasons] == [True] * 3
+    assert verdicts.count("clean") >= 25 - len(tones)

@@ -65,7 +65,9 @@ def scan_bytes(scanner, folder, content, name="file.txt"):
 
 
 @pytest.mark.parametrize(("name", "verdict"), [("cover", "clean"), ("stego", "stego")])
-def test_how_a_file_is_saved_changes_nothing(scanner, examples, tmp_path, name, verdict):
+def test_how_a_file_is_saved_changes_nothing(
+    network_alone, scanner, examples, tmp_path, name, verdict
+):
     original = scanner.file(examples / "text" / f"{name}.txt")
     assert original.verdict == verdict
     assert original.analysed == 1 and len(original.segments) >= 20

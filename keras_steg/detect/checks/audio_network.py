@@ -48,7 +48,7 @@ def run(case: Case[AudioTrack]) -> Outcome:
     if 2 * survey.intact < survey.frames:
         return replace(outcome, reason="most of the frames are damaged")
     if length < needed:
-        return replace(outcome, reason="silence, or too little sound to judge")
+        return replace(outcome, reason="silence, a steady signal, or too little sound to judge")
 
     scorer, firsts = scorer_of(folder), segment_starts(evidence, sample)
     (score, worst), sums = scorer.search(evidence, sample), np.add.reduceat(evidence, firsts)
