@@ -1,6 +1,6 @@
 """The page that gathers every experiment: `docs/results.md`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -16,12 +16,11 @@ DOUBLINGS = 3
 PLOTS = "plots"
 COMPARED = ("larxnet-table2", "larxnet-table3", "bilstm-sdc-table2", "bilstm-sdc-table3")
 
-INTRODUCTION = """# Results beside the papers'
-
+TITLE = "# Results beside the papers'"
+INTRODUCTION = """\
 These are the results of the `{preset}` preset: {run} of its {cells} cells have been run.
 [Recipes](recipes.md) gives the budgets and commands. Our data and budgets are not the papers'
 (see [departures](departures.md)), so a difference is a comparison and not a verdict on a paper.
-
 `python -m keras_steg.recipes.publish` writes this page from `recipes/results/{preset}/`, where
 each cell's JSON has its command, data, seed, hardware and training history."""
 SUMMARY = f"""## What reproduced
@@ -50,23 +49,53 @@ def _finding(found: Sequence[Measured], difference: float, gain: float | None) -
     return "**did not reproduce**; more training is unlikely to close the gap"
 
 
-def _summary(results: Results) -> str:
-    rows = {}
+def _by_scheme() -> dict[str, tuple[tuple[str, ...], tuple[Data, ...]]]:
+    """The models that the papers compare on each scheme, their own first, and its data sets."""
+    models: dict[str, dict[str, None]] = {}
+    data: dict[str, dict[Data, None]] = {}
     for experiment in (EXPERIMENTS[name] for name in COMPARED):
-        first = experiment.data[0]
-        scope = first.family.split()[1] if first.corpus else "all three"
-        for model in filter(published()["accuracy"].__contains__, experiment.models):
-            found = results.all((model,), experiment.data)
-            row = [f"{len(found)} of {len(experiment.data)}", "", "", NOT_RUN]
+        for one in experiment.data:
+            listed = filter(published()["accuracy"].__contains__, experiment.models)
+            models.setdefault(one.scheme_title, {}).update(dict.fromkeys(listed))
+            data.setdefault(one.scheme_title, {})[one] = None
+    return {scheme: (tuple(models[scheme]), tuple(data[scheme])) for scheme in models}
+
+
+def _opening(results: Results) -> list[str]:
+    """For each paper's model: its means, and whether it leads its rivals on the same cells."""
+    accuracies: dict[str, list[str]] = defaultdict(list)
+    duels: dict[str, list[tuple[Measured, Measured]]] = defaultdict(list)
+    for scheme, ((model, *rivals), data) in _by_scheme().items():
+        if found := results.all((model,), data):
+            ours, theirs = means(found)
+            accuracies[model].append(f"{ours:.1f}% on {scheme} (the paper has {theirs:.1f})")
+            for own in found:
+                duels[model] += [(own, rival) for rival in results.all((*rivals,), (own.data,))]
+    return [
+        f"Our {MODELS[model].title} has a mean accuracy of {', '.join(found)}. It is ahead in "
+        f"{sum(own.accuracy > rival.accuracy for own, rival in duels[model])} of the "
+        f"{len(duels[model])} comparisons with the paper's rivals that were run, and in "
+        f"{sum(own.interval[0] > rival.interval[1] for own, rival in duels[model])} of them the "
+        "95% intervals do not overlap."
+        for model, found in accuracies.items()
+    ]
+
+
+def _summary(results: Results) -> str:
+    rows = []
+    for scheme, (models, data) in _by_scheme().items():
+        for model in models:
+            found = results.all((model,), data)
+            row = [f"{len(found)} of {len(data)}", "", "", NOT_RUN]
             if found:
                 ours, theirs = means(found)
                 difference = ours - (theirs or 0)
                 gain = fmean(one.late_gain for one in found) if found[0].is_network else None
                 row[1:3] = f"{difference:+.1f}", "" if gain is None else f"{gain:.1f}"
                 row[3] = _finding(found, difference, gain)
-            rows[model, scope] = [MODELS[model].title, scope, *row]
-    header = ["Model", "Scheme", "Cells", "Difference", "Late gain", "Finding"]
-    return markdown(header, rows.values())
+            rows.append([scheme, MODELS[model].title, *row])
+    header = ["Scheme", "Model", "Cells", "Difference", "Late gain", "Finding"]
+    return markdown(header, rows)
 
 
 def _audio_data(found: Sequence[Measured]) -> list[str]:
@@ -117,7 +146,8 @@ def write_results_page(results: Results, docs: Path) -> None:
     found = [one for cell in cells if (one := results.get(*cell))]
     audio, text = ([one for one in found if bool(one.data.corpus) == kind] for kind in (0, 1))
 
-    blocks = [INTRODUCTION.format(preset=results.preset.name, run=len(found), cells=len(cells))]
+    blocks = [TITLE, *_opening(results)]
+    blocks += [INTRODUCTION.format(preset=results.preset.name, run=len(found), cells=len(cells))]
     blocks += [SUMMARY, _summary(results), "## The tables", LEGEND]
     for experiment in experiments:
         blocks += [f"### {experiment.title}", *tables(results, experiment)]

@@ -92,9 +92,13 @@ class Data:
         return self.corpus or "recordings"
 
     @property
+    def scheme_title(self) -> str:
+        return "Block" if self.scheme == "block" else self.scheme.upper()
+
+    @property
     def family(self) -> str:
         """The title of the data sets that differ from this one only in their rate."""
-        scheme = "Block" if self.scheme == "block" else self.scheme.upper()
+        scheme = self.scheme_title
         if self.encoder:
             return f"{scheme} ({self.encoder})"
         return f"{CORPORA[self.corpus]} {scheme}" if self.corpus else scheme
