@@ -25,8 +25,17 @@ def build_language_model(
         hidden = layers.LSTM(units, return_sequences=True, use_cudnn=cudnn, name=f"lstm{index}")(
             hidden
         )
-    logits = words(layers.Dropout(dropout)(hidden), reverse=True)
+    logits = words(layers.Dropout(dropout, name="state")(hidden), reverse=True)
     return keras.Model(tokens, logits, name="language_model")
+
+
+def among_candidates(model: keras.Model) -> keras.Model:
+    """The same weights, from token ids, candidates and their offsets to the candidates' logits."""
+    candidates = keras.Input((), dtype="int32", name="candidates")
+    offsets = keras.Input((), name="offsets")
+    state = model.get_layer("state").output
+    logits = model.get_layer("words")(state, reverse=True, among=candidates)
+    return keras.Model([*model.inputs, candidates, offsets], logits + offsets)
 
 
 def lstm_layers(model: keras.Model) -> list[layers.LSTM]:

@@ -12,7 +12,7 @@ from keras_steg.data.corpora import split_corpus
 from keras_steg.data.text_batches import NextWordBatches, TokenRows
 from keras_steg.errors import InputError
 from keras_steg.files import atomic_folder, require_vacant
-from keras_steg.models.language_model import build_language_model, quantise
+from keras_steg.models.language_model import among_candidates, build_language_model, quantise
 from keras_steg.progress import console, track
 from keras_steg.stego.generation import MAX_WORDS, MIN_WORDS
 from keras_steg.text.documents import read_sentences
@@ -22,6 +22,8 @@ from keras_steg.training.precision import dtype_policy, fastest_policy
 
 FEWEST_SENTENCES = 20
 PERPLEXITY_SENTENCES = 2000
+# A step scores this many words for each sentence of its batch, however large the vocabulary is.
+CANDIDATES_A_SENTENCE = 16
 
 
 def train_language_model(
@@ -75,16 +77,45 @@ def fit_language_model(
     rate = keras.optimizers.schedules.CosineDecay(
         0.0, steps, warmup_target=min(0.5e-3 * batch_size**0.5, 8e-3), warmup_steps=steps // 25 + 1
     )
-    model.compile(
+    learner = among_candidates(model)
+    learner.compile(
         keras.optimizers.Adam(rate, global_clipnorm=1.0),
         keras.losses.SparseCategoricalCrossentropy(from_logits=True),
     )
+    rng, popularity = np.random.default_rng(seed), counts**0.75
+
+    def step(ids: np.ndarray, following: np.ndarray, weights: np.ndarray) -> float:
+        size = CANDIDATES_A_SENTENCE * max(batch_size, 64)
+        candidates, offsets = draw_candidates(following, popularity, size, rng)
+        targets = candidates.searchsorted(following)
+        return float(learner.train_on_batch((ids, candidates, offsets), targets, weights))
+
     for epoch in range(epochs):
         batches = NextWordBatches(rows, None, batch_size, seed=(seed, epoch))
         indices = track(range(len(batches)), f"epoch {epoch + 1}/{epochs}")
-        loss = np.mean([model.train_on_batch(*batches[index]) for index in indices])
+        loss = np.mean([step(*batches[index]) for index in indices])
         console.print(f"epoch {epoch + 1}/{epochs}  training perplexity {math.exp(loss):.1f}")
     return model, vocabulary
+
+
+def draw_candidates(
+    targets: np.ndarray, popularity: np.ndarray, size: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sorted ids of the targets and of a sample of other words, and what to add to their logits.
+
+    This is priority sampling (Duffield et al. 2007). With the offsets, the candidates' sum in the
+    softmax is an unbiased estimate of the whole vocabulary's.
+    """
+    weight = popularity.astype(float)
+    weight[targets] = np.inf
+    size = max(size, int(np.isinf(weight).sum()) + size // 4)
+    if size >= len(weight):
+        return np.arange(len(weight), dtype=np.int32), np.zeros(len(weight), np.float32)
+    priority = weight / (1 - rng.random(len(weight)))
+    order = np.argpartition(-priority, size)
+    chosen = np.sort(order[:size]).astype(np.int32)
+    chance = np.minimum(weight[chosen] / priority[order[size]], 1)
+    return chosen, -np.log(chance).astype(np.float32)
 
 
 def perplexity(model: LanguageModel, sentences: Sequence[str]) -> float:

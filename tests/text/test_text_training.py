@@ -13,10 +13,12 @@ from keras_steg.data.text_sets import make_text_set
 from keras_steg.data.text_vectors import read_vectors
 from keras_steg.detect.runtime import Runtime
 from keras_steg.errors import InputError
+from keras_steg.models.language_model import among_candidates, build_language_model
 from keras_steg.models.text_encoder import Encoder
 from keras_steg.text.language_model import LanguageModel
 from keras_steg.text.vocabulary import Vocabulary
 from keras_steg.training.text_export import tflite
+from keras_steg.training.text_language_model import draw_candidates
 
 IDS = np.array([[5, 9, 2, 7, 3], [4, 8, 0, 0, 0], [0, 0, 0, 0, 0]], np.int32)
 
@@ -160,3 +162,21 @@ def test_the_manuals_encoder_loads():
     encoder = Encoder.load("sentence-transformers/all-MiniLM-L6-v2")
     encoder.fill(keras_steg.build_text_encoder(**encoder.arguments))
     assert len(encoder.vocabulary.encode(["dont", "go", "zoe"])) > 4
+
+
+def test_candidates_hold_the_targets_and_estimate_the_softmaxs_sum():
+    rng = np.random.default_rng(0)
+    popularity, terms = 1 / np.arange(1, 3001) ** 0.75, rng.random(3000)
+    targets, sums = rng.integers(3000, size=(8, 30)), []
+    for _ in range(400):
+        chosen, offsets = draw_candidates(targets, popularity, 200, rng)
+        assert np.array_equal(chosen[chosen.searchsorted(targets)], targets) and len(chosen) < 300
+        sums.append(terms[chosen] @ np.exp(offsets))
+    assert np.mean(sums) == pytest.approx(terms.sum(), rel=0.03)
+
+
+def test_the_candidates_logits_are_the_whole_models():
+    model, chosen = build_language_model(10, 4, 1), np.array([0, 3, 7], np.int32)
+    offsets = np.array([0, 1, 2], np.float32)
+    found = keras.ops.convert_to_numpy(among_candidates(model)([IDS, chosen, offsets]))
+    assert found == pytest.approx(predictions(model)[..., chosen] + offsets, abs=1e-6)
