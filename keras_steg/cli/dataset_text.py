@@ -18,6 +18,20 @@ from keras_steg.stego.files import DEFAULT_TEXT_RATE, TEXT_SCHEMES
 @click.option("--scheme", type=click.Choice(TEXT_SCHEMES, case_sensitive=False), required=True)
 @click.option("--rate", type=click.IntRange(1, 4), default=DEFAULT_TEXT_RATE, show_default=True)
 @click.option("--key", default="", help="Chooses the bins of the block scheme.")
+@click.option(
+    "--temperature",
+    type=float,
+    default=1.0,
+    show_default=True,
+    help="Of the block scheme's sampling. 0 takes each bin's likeliest word.",
+)
+@click.option(
+    "--covers",
+    type=click.Choice(["matched", "random"]),
+    default="matched",
+    show_default=True,
+    help="Random covers, as in published sets, differ from stego in length and rare words too.",
+)
 @click.option("--column", help="Tables: the column that holds the text.")
 @click.option("--train", type=click.IntRange(1), default=10_000, show_default=True)
 @click.option("--validation", type=click.IntRange(1), default=1_000, show_default=True)
@@ -30,6 +44,8 @@ def text(
     scheme: str,
     rate: int,
     key: str,
+    temperature: float,
+    covers: str,
     column: str | None,
     seed: int,
     **sizes: int,
@@ -42,6 +58,15 @@ def text(
     require_vacant(out)
     writer = word_model(model)
     made = make_text_set(
-        read_sentences(corpus, column), writer, out, scheme, rate, sizes, key, seed
+        read_sentences(corpus, column),
+        writer,
+        out,
+        scheme,
+        rate,
+        sizes,
+        key,
+        seed,
+        temperature=temperature,
+        matched=covers == "matched",
     )
     click.echo(f"wrote {out} at {made['bits_per_word']:.2f} bits a word", err=True)

@@ -1,7 +1,8 @@
-"""Cover and stego sets in which only the embedding tells the two apart.
+"""Sets of cover and stego sentences.
 
-Covers lie inside the generator's vocabulary, both sides are normalised alike, no sentence occurs
-twice, a document's covers stay in one split, and each stego sentence has a cover of its length.
+Both sides are normalised alike, no sentence occurs twice, and a document's covers stay in one
+split. In a matched set only the embedding tells the two apart: covers lie inside the generator's
+vocabulary, and each stego sentence has a cover of its length.
 """
 
 import json
@@ -46,24 +47,29 @@ def make_text_set(
     sizes: Mapping[str, int] = PAPER_SIZES,
     key: str = "",
     seed: int = 0,
+    *,
+    temperature: float = 1.0,
+    matched: bool = True,
 ) -> dict[str, Any]:
     """Write a set of `sizes` covers and as many stego sentences a split; return its header.
 
-    `documents` hold normalised sentences, as `read_sentences` gives them.
+    `documents` hold normalised sentences, as `read_sentences` gives them. Unless they are
+    `matched`, covers are drawn at random, as published sets draw them.
     """
     rng = np.random.default_rng(seed)
-    coder = text_scheme(scheme, rate, len(model.vocabulary), key)
+    coder = text_scheme(scheme, rate, len(model.vocabulary), key, temperature)
     corpus = split_corpus(documents)
-    pools = {split: _covers_by_length(corpus[split], model, rng) for split in SPLITS}
+    pools = {split: _cover_pools(corpus[split], model, matched, rng) for split in SPLITS}
     for split in SPLITS:
         if (usable := sum(map(len, pools[split].values()))) < sizes[split]:
             raise InputError(
                 f"the corpus has {usable} {split} sentences of {MIN_WORDS} to {MAX_WORDS - 1} "
-                f"words that the language model knows; lower --{split} from {sizes[split]}"
+                f"words{' that the language model knows' * matched}; "
+                f"lower --{split} from {sizes[split]}"
             )
     with atomic_folder(out) as directory:
         seen = {text for split in corpus.values() for text in split.texts}
-        pairs = _pair_up(random_sentences(model, coder, rng), pools, sizes, seen, rng)
+        pairs = _pair_up(random_sentences(model, coder, rng), pools, matched, sizes, seen, rng)
         for split in SPLITS:
             (directory / split).mkdir()
             rows = [corpus[split].texts[cover] for cover, _ in pairs[split]]
@@ -75,6 +81,7 @@ def make_text_set(
         bits, words = sum(s.bits for s in stego), sum(len(s.words) for s in stego)
         header = {"format_version": FORMAT_VERSION, "kind": "text", "scheme": scheme, "rate": rate}
         header |= {"seed": seed, "sizes": dict(sizes), "mean_words": words / len(stego)}
+        header |= {"temperature": temperature, "matched": matched}
         header["bits_per_word"] = bits / sum(s.choices for s in stego)
         header["net_bits_per_word"] = bits / words
         write_json(directory / HEADER, header)
@@ -132,32 +139,35 @@ def read_own_files(
     return splits
 
 
-def _covers_by_length(
-    sentences: Sentences, model: NextWords, rng: np.random.Generator
+def _cover_pools(
+    sentences: Sentences, model: NextWords, matched: bool, rng: np.random.Generator
 ) -> dict[int, list[int]]:
+    """Matched covers by their length, or else all under 0."""
     pools = defaultdict(list)
     for index in rng.permutation(len(sentences.texts)).tolist():
         words = sentences.texts[index].split()
-        if MIN_WORDS <= len(words) < MAX_WORDS and model.vocabulary.covers(words):
-            pools[len(words)].append(index)
+        if MIN_WORDS <= len(words) < MAX_WORDS and (not matched or model.vocabulary.covers(words)):
+            pools[len(words) * matched].append(index)
     return pools
 
 
 def _pair_up(
     generated: Iterator[Sentence],
     pools: Mapping[str, dict[int, list[int]]],
+    matched: bool,
     sizes: Mapping[str, int],
     seen: set[str],
     rng: np.random.Generator,
 ) -> dict[str, list[tuple[int, Sentence]]]:
-    """Give each new stego sentence to a split that still has a cover of its length."""
+    """Give each new stego sentence to a split that still has a cover for it."""
     pairs: dict[str, list[tuple[int, Sentence]]] = {split: [] for split in SPLITS}
     total, done, unused = sum(sizes.values()), 0, 0
     with bar() as progress:
         task = progress.add_task("generating", total=total)
         while done < total:
             sentence = next(generated)
-            length = len(sentence.words)
+            # A sentence that was cut off at `MAX_WORDS` has no pool.
+            length = len(sentence.words) if matched else len(sentence.words) // MAX_WORDS
             room = np.cumsum(
                 [(sizes[s] - len(pairs[s])) * bool(pools[s].get(length)) for s in SPLITS]
             )

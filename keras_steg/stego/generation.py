@@ -18,6 +18,7 @@ from keras_steg.text.language_model import BOUNDARY, NextWords
 MIN_WORDS, MAX_WORDS = 4, 40
 SCHEMES = ("block", "vlc", "flc", "ac", "adg")
 RATES = (1, 2, 3, 4)
+MAX_TEMPERATURE = 2.0
 # Candidate words at each rate. VLC's give about the bits a word of the BiLSTM-SDC paper.
 VLC_CANDIDATES = {1: 2, 2: 4, 3: 16, 4: 64}
 AC_CANDIDATES = {1: 16, 2: 64, 3: 300, 4: None}
@@ -26,18 +27,24 @@ BATCH_SIZE = 512
 _LARGE_MODEL_BATCH_SIZE = 64
 
 
-def text_scheme(name: str, rate: float, vocab_size: int, key: str) -> TextScheme:
+def text_scheme(
+    name: str, rate: float, vocab_size: int, key: str, temperature: float = 1.0
+) -> TextScheme:
     """Return a scheme of `SCHEMES` at a rate of `RATES`; ADG sets its own rate."""
     if name not in SCHEMES:
         raise InputError(f"{name!r} is not a text scheme; choose from {', '.join(SCHEMES)}")
     if rate not in RATES:
         raise InputError(f"the rate of a text scheme is 1, 2, 3 or 4, not {rate:g}")
+    if not 0 <= temperature <= MAX_TEMPERATURE:
+        raise InputError(f"the temperature is from 0 to {MAX_TEMPERATURE:g}, not {temperature:g}")
+    if temperature != 1 and name != "block":
+        raise InputError(f"only the block scheme has a temperature, not {name}")
     rate = int(rate)
     candidates = {"vlc": VLC_CANDIDATES[rate], "ac": AC_CANDIDATES[rate]}.get(name, 1 << rate)
     if (candidates or 2) > vocab_size - 2:
         raise InputError(f"{name} at rate {rate} needs a vocabulary of {candidates} words or more")
     if name == "block":
-        return Block(rate, vocab_size, key)
+        return Block(rate, vocab_size, key, temperature)
     if name == "vlc":
         return VariableLength(VLC_CANDIDATES[rate])
     if name == "flc":

@@ -4,6 +4,7 @@ import itertools
 import numpy as np
 import pytest
 
+from keras_steg.errors import InputError
 from keras_steg.stego import generation
 from keras_steg.stego.adg import AdaptiveGrouping
 from keras_steg.stego.arithmetic import Arithmetic
@@ -137,3 +138,21 @@ def test_embed_refuses_what_it_cannot_do(cli, model_folder, tmp_path):
         in cli("embed", model_folder, model_folder / "weights.npz", *embed, status=1).output
     )
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("temperature", "share"), [(1, 3 / 4), (0.5, 9 / 10), (0, 1)])
+def test_block_samples_within_a_bin_at_its_temperature(temperature, share):
+    scheme, rng = generation.text_scheme("block", 1, 6, "", temperature), np.random.default_rng(0)
+    likely, other = (word for word in range(2, 6) if scheme.extract(None, word) == "0")
+    weights = np.full(6, 1 << 24, np.int32)
+    weights[[likely, other]] = 3, 1
+    bits = Bits(np.zeros(3000), rng)
+    words = [scheme.embed(weights, bits, rng) for _ in range(3000)]
+    assert set(words) <= {likely, other}
+    assert words.count(likely) / 3000 == pytest.approx(share, abs=0.025)
+
+
+@pytest.mark.parametrize(("name", "temperature"), [("vlc", 0.8), ("block", -1), ("block", np.nan)])
+def test_a_temperature_that_would_not_apply_is_refused(name, temperature):
+    with pytest.raises(InputError, match="temperature"):
+        generation.text_scheme(name, 1, 100, "", temperature)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from keras_steg.data.corpora import split_corpus
@@ -46,3 +48,17 @@ def test_own_files_lose_repeats_and_ambiguous_sentences(tmp_path):
     assert (covers.texts, stego.texts) == (["one here", "two here"], ["three here"])
     with pytest.raises(InputError, match="at least 3"):
         read_own_files(*files)
+
+
+def test_random_covers_keep_their_rare_words_and_lengths(
+    cli, news, language_model, model_folder, tmp_path
+):
+    command = ("dataset", "text", news, "--model", model_folder, "--scheme", "block")
+    sizes = ("--train", 200, "--validation", 4, "--test", 4)
+    cli(*command, *sizes, "--covers", "random", "--temperature", 0.8, "--out", tmp_path / "set")
+    covers, stego = ([t.split() for t in s.texts] for s in read_text_set(tmp_path / "set")["train"])
+    assert not all(map(language_model.vocabulary.covers, covers))
+    assert sorted(map(len, covers)) != sorted(map(len, stego))
+    assert all(4 <= len(words) < 40 for words in covers + stego)
+    header = json.loads((tmp_path / "set" / "dataset.json").read_bytes())
+    assert (header["matched"], header["temperature"]) == (False, 0.8)
