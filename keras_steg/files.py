@@ -14,6 +14,8 @@ from keras_steg.errors import InputError
 
 _PARTIAL = ".keras-steg-partial"
 
+AnyPath = str | os.PathLike[str]
+
 
 def _real(path: Path) -> Path:
     """Where `path` leads. Outputs are written there, so that links stay links."""

@@ -162,6 +162,11 @@ class ModelFolder:
             self._digests[name] = found
         return path
 
+    @property
+    def description(self) -> dict[str, Any]:
+        """The configuration, without its thresholds or the cause of having none."""
+        return {key: value for key, value in self.config.items() if not key.endswith("thresholds")}
+
     def require_thresholds(self) -> None:
         if "no_thresholds" in self.config:
             raise InputError(f"has no thresholds: {self.config['no_thresholds']}", self.path)

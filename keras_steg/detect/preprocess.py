@@ -11,6 +11,7 @@ from keras_steg.architectures.record import ARCHITECTURES, AudioArchitecture
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.text_scores import MAX_TOKENS, word_lists
 from keras_steg.errors import InputError
+from keras_steg.files import AnyPath
 from keras_steg.text import prose
 from keras_steg.text.normalise import normalise, words
 from keras_steg.text.vocabulary import PAD, Vocabulary
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from keras_steg.features.units import View
 
 VOCAB_SIZE = 10_000
-AnyPath = str | PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,12 @@ from keras_steg.detect.result import ScanResult
 from keras_steg.detect.text_reader import require_reader
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE, require_rate
 from keras_steg.errors import InputError
-from keras_steg.files import sha256_of
+from keras_steg.files import AnyPath, sha256_of
 from keras_steg.parallel import Cluster, ordered_futures
 from keras_steg.readers.formats import opened
 from keras_steg.readers.part import Part, as_input_error
 from keras_steg.text.document import Document
 
-Model = str | os.PathLike[str]
 _OPENING = Lock()
 _shipped_model = cache(ModelFolder.open)
 
@@ -57,11 +56,11 @@ class Scanner:
 
     def __init__(
         self,
-        models: Iterable[Model] = (),
+        models: Iterable[AnyPath] = (),
         false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
         column: str | None = None,
         author_column: str | None = None,
-        reader: Model | None = None,
+        reader: AnyPath | None = None,
     ) -> None:
         require_rate(false_alarm_rate)
         self.reader = require_reader(None if reader is None else os.fspath(reader))
@@ -74,7 +73,7 @@ class Scanner:
             if self._models.setdefault(folder.kind, folder) is not folder:
                 raise InputError(f"is a second {folder.kind} model; give one", folder.path)
 
-    def file(self, path: Model) -> ScanResult:
+    def file(self, path: AnyPath) -> ScanResult:
         """The file's own result. Those of its members, mails or authors are its `parts`."""
         return _as_error(self._examine(os.fspath(path)))
 
@@ -170,12 +169,12 @@ def _on_worker(
 
 
 def scan(
-    path: Model,
-    model: Model | None = None,
+    path: AnyPath,
+    model: AnyPath | None = None,
     false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
     column: str | None = None,
     author_column: str | None = None,
-    reader: Model | None = None,
+    reader: AnyPath | None = None,
 ) -> ScanResult:
     """Judge one file. A file that cannot be read gives the verdict `error`.
 
@@ -195,9 +194,9 @@ def scan(
 
 def scan_text(
     text: str,
-    model: Model | None = None,
+    model: AnyPath | None = None,
     false_alarm_rate: float = DEFAULT_FALSE_ALARM_RATE,
-    reader: Model | None = None,
+    reader: AnyPath | None = None,
 ) -> ScanResult:
     """Judge a string, as `scan` would a plain text file that holds it."""
     return Scanner([] if model is None else [model], false_alarm_rate, reader=reader).text(text)

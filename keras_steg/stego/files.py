@@ -1,12 +1,11 @@
 """`embed` and `extract`, for the schemes of either medium."""
 
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 from keras_steg.causal.store import HUB_PREFIX
 from keras_steg.errors import InputError
-from keras_steg.files import atomic_file, require_output
+from keras_steg.files import AnyPath, atomic_file, require_output
 
 if TYPE_CHECKING:
     from keras_steg.stego.audio import Scheme
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
 TEXT_SCHEMES = ("block", "vlc", "flc", "ac", "adg")
 DEFAULT_TEXT_RATE, DEFAULT_SENTENCES = 3, 20
 
-AnyPath = str | PathLike[str]
 AnyScheme = Union[str, "Scheme"]
 
 

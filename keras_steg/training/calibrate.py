@@ -11,15 +11,13 @@ from keras_steg.detect.folder import TFLITE, UNCALIBRATED, WEIGHTS, write_config
 from keras_steg.detect.scan import walk
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE, require_rate
 from keras_steg.errors import InputError, WrongKindError
-from keras_steg.files import atomic_folder, require_vacant, sha256_of
+from keras_steg.files import AnyPath, atomic_folder, require_vacant, sha256_of
 from keras_steg.progress import console
 from keras_steg.readers.formats import medium_of
 from keras_steg.report.words import printable
 from keras_steg.training.calibration import files_needed, thresholds_from
 from keras_steg.training.covers import Cover, score_covers
 from keras_steg.training.opening import AnyModel, opened
-
-AnyPath = str | os.PathLike[str]
 
 
 def _covers(paths: Iterable[str], kind: str, column: str | None) -> Iterator[Cover]:
@@ -77,8 +75,7 @@ def calibrate(
         _require_enough(len(found), folder.kind, false_alarm_rate)
         scored = list(score_covers(found, folder, quiet=False))
         _require_enough(len(scored), folder.kind, false_alarm_rate)
-        config = {key: value for key, value in folder.config.items() if key != "no_thresholds"}
-        config |= {
+        config = folder.description | {
             "name": out.resolve().name,
             "thresholds": thresholds_from(scored, false_alarm_rate, old).to_json(),
             "calibration": {"from": folder.identity, "false_alarm_rate": false_alarm_rate},

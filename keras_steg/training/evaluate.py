@@ -8,11 +8,12 @@ from typing import Any
 from keras_steg.architectures.record import AudioArchitecture
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.preprocess import TextPreprocessor
+from keras_steg.files import AnyPath
 from keras_steg.training.detector import Detector
 from keras_steg.training.metrics import summarise
 from keras_steg.training.opening import AnyModel
 from keras_steg.training.predict import as_scan_does, in_keras
-from keras_steg.training.task import AnyPath, Source
+from keras_steg.training.task import Source
 from keras_steg.training.tasks import open_task
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import keras
 
 from keras_steg.detect.preprocess import TextPreprocessor
-from keras_steg.files import atomic_folder, require_vacant
+from keras_steg.files import AnyPath, atomic_folder, require_vacant
 from keras_steg.training.detector import Detector
 from keras_steg.training.predict import as_scan_does
-from keras_steg.training.task import AnyPath, Source
+from keras_steg.training.task import Source
 from keras_steg.training.tasks import open_task
 from keras_steg.training.validate import conclude
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -15,7 +14,6 @@ from keras_steg.training.predict import Predict
 from keras_steg.training.schedule import Epoch
 
 Split = Literal["train", "validation", "test"]
-AnyPath = str | PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from keras_steg.architectures.record import ARCHITECTURES, AnyArchitecture, Audi
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.preprocess import TextPreprocessor
 from keras_steg.errors import InputError
-from keras_steg.files import atomic_folder, require_vacant, write_json
+from keras_steg.files import AnyPath, atomic_folder, require_vacant, write_json
 from keras_steg.models.teacher import load_teacher
 from keras_steg.models.weights import load_model
 from keras_steg.progress import console
@@ -26,7 +26,7 @@ from keras_steg.training.fit import STATE
 from keras_steg.training.plots import write_plots
 from keras_steg.training.predict import as_scan_does
 from keras_steg.training.schedule import Phase, Schedule
-from keras_steg.training.task import AnyPath, Source
+from keras_steg.training.task import Source
 from keras_steg.training.tasks import open_task
 from keras_steg.training.text import TextTask
 from keras_steg.training.trainer import trainer_class
@@ -150,7 +150,9 @@ def run_job(
         history = trainer.fit(task, checkpoints, start.model.get_weights() if start else ()).history
     trained = Detector(architecture, arguments, trainer.finish(task))
     if isinstance(task, TextTask):
-        trained = replace(trained, preprocessor=_with_words_of(task))
+        trained = replace(
+            trained, preprocessor=_with_words_of(task) if start else task.preprocessor
+        )
     else:
         trained = replace(trained, head=_head(trained, task, start))
 

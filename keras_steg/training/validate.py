@@ -58,7 +58,7 @@ def conclude(
         old: So may those of the model that it started from.
         config: More entries.
     """
-    config = {key: value for key, value in folder.config.items() if key != "no_thresholds"} | config
+    config = folder.description | config
     if cause := unfitness(scores):
         console.print(f"the model gets no thresholds, and `scan` will refuse it: {cause}")
         write_config(folder.path, **config, no_thresholds=cause)
