@@ -3,7 +3,7 @@
     python -m keras_steg.recipes.measure.audio_checks covers|stego WILD
     python -m keras_steg.recipes.measure.audio_checks music MUSIC
 
-WILD is the folder of `pretrain.wild`, of which the test repositories are used. MUSIC holds
+WILD is the folder of `sources.wild`, of which the test repositories are used. MUSIC holds
 recordings, of which those with an odd checksum of the name are used; the others served in
 writing the codebook rules. `faac` and `fdkaac` must be installed.
 """
@@ -34,8 +34,8 @@ from keras_steg.progress import track
 from keras_steg.stego.audio import scheme_named
 from keras_steg.training.metrics import share
 
-from ..pretrain import wild
 from ..provenance import RESULTS, record
+from ..sources import wild
 from .audio_conditions import PAPER_SCHEMES, Condition, conditions, in_part, rechosen
 
 SEED = 0

@@ -12,8 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from keras_steg.recipes.pretrain import wild
 from keras_steg.recipes.provenance import RESULTS, record
+from keras_steg.recipes.sources import wild
 
 from keras_steg.containers.survey import Survey
 from keras_steg.detect.audio_track import AudioTrack

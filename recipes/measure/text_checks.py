@@ -199,7 +199,7 @@ def main(work: Path, model: str, out: Path, parts: tuple[str, ...]) -> None:
     """Write OUT/PART.json for those PARTS, or for all. `text_documents.py` says what WORK holds."""
     measure = Measure(work, model)
     for part in parts or PARTS:
-        name = measure.folder.architecture
+        name = measure.folder.config["name"]
         record(
             out / f"{part}.json",
             {"model": measure.folder.identity, **PARTS[part](measure)},

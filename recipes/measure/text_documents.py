@@ -2,55 +2,41 @@
 
 WORK is the folder of `recipes/pretrain`, with these besides:
 
-| `machine/MODEL.jsonl.gz` | Fast-DetectGPT's samples, which hide nothing |
-| `learners/*.json` | Write & Improve essays, as JSON Lines with `text` and `userid` |
 | `gpt2_medium/SCHEME_K.jsonl.gz` | Short passages from rodrigorivera/mds20_stega |
 | `subword/SPLIT/` | What `subword_stego` writes |
 """
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from keras_steg.data.corpora import lot
 from keras_steg.text.documents import read_documents
 
-from ..pretrain.text_covers import genres
+from ..pretrain import text_covers
 
 Groups = dict[str, list[str]]
-# All of a prompt's continuations begin with these many characters of it.
-_PROMPT = 40
-
-
-def _is_in(split: str, key: str) -> bool:
-    return lot([key], 2) == (split == "test")
-
-
-def _shuffled(texts: Iterable[str]) -> list[str]:
-    return sorted(texts, key=lambda text: lot(["order", text], 1 << 32))
 
 
 def _records(path: Path) -> Iterator[dict[str, Any]]:
     return map(json.loads, path.read_text(encoding="utf-8").splitlines())
 
 
+def _network_splits(split: str) -> tuple[str, ...]:
+    """The checks that learn nothing from the network's training text may be fitted to it."""
+    return ("test",) if split == "test" else ("train", "validation")
+
+
 def human(work: Path, split: str) -> Groups:
-    """By genre. A learner's essays lie in one split."""
-    essays = [record for path in sorted(work.glob("learners/*.json")) for record in _records(path)]
-    learners = [e["text"] for e in essays if _is_in(split, e.get("userid") or e["text"])]
-    return {"learners": _shuffled(learners), **dict(genres(work, split))}
+    """By genre."""
+    essays = text_covers.learners(work, *_network_splits(split))
+    return {"learners": essays, **dict(text_covers.genres(work, split))}
 
 
 def machine(work: Path, split: str) -> Groups:
-    """By model. A prompt's continuations lie in one split."""
-    return {
-        path.name.removesuffix(".jsonl.gz"): _shuffled(
-            text for text in read_documents(path) if _is_in(split, text[:_PROMPT])
-        )
-        for path in sorted(work.glob("machine/*.jsonl.gz"))
-    }
+    """By model."""
+    return text_covers.machine(work, *_network_splits(split))
 
 
 def generated_records(

@@ -75,13 +75,13 @@ RECIPES = {
             version="2",
             weights="float16",
         ),
-        text_data.Loader(wide=False, batch_size=128),
+        text_data.Loader(batch_size=128),
         text_data.DESCRIPTION,
     ),
     "text_encoder": Recipe(
         # Its Keras weights are twice the size of its TFLite file, and stay out of the wheel.
         Job(TEXT_ENCODER, Schedule([Phase(30, 500, 2e-4)], decay=True), version="2", weights=None),
-        text_data.Loader(wide=True, batch_size=64),
+        text_data.Loader(batch_size=64),
         text_data.DESCRIPTION,
     ),
 }

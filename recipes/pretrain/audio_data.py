@@ -11,7 +11,8 @@ from keras_steg.features.units import UNIT_FRAMES, View
 from keras_steg.training.audio import AudioTask
 from keras_steg.training.covers import Cover
 
-from . import audio_corpus, audio_remix, wild
+from ..sources import wild
+from . import audio_corpus, audio_remix
 
 DESCRIPTION = f"{audio_corpus.DESCRIPTION}; their remixes; {wild.DESCRIPTION}"
 REMIXES, VALIDATION_PAIRS = 4500, 512

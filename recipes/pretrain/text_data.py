@@ -1,6 +1,7 @@
 """The shipped text models' data: generators and sets of WORK/corpora, pooled."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -14,42 +15,37 @@ from keras_steg.training.covers import Cover
 from keras_steg.training.text import TextTask
 from keras_steg.training.text_language_model import train_language_model
 
-from .text_covers import genres
-from .text_pool import CORPORA, PAPER_SETS, WIDE_SETS, corpus_file, pairs, shuffled
+from .text_covers import corpus_file, genres, learners, machine
+from .text_pool import CORPORA, KINDS, lone_covers, pairs, shuffled
 
-DESCRIPTION = "MS COCO, Sentiment140, IMDB, One Billion Word and text_corpora.py's prose"
-# Beside `train-lm`'s defaults. The short texts are worth a deeper model and more passes.
-GENERATORS = dict.fromkeys(CORPORA, {"depth": 1, "epochs": 1})
-GENERATORS |= dict.fromkeys(("coco", "twitter"), {"depth": 2, "epochs": 4})
-HELD_OUT = {"validation": 50, "test": 300}  # pairs of each set
+DESCRIPTION = (
+    "MS COCO, Sentiment140, IMDB, One Billion Word, Write & Improve, Fast-DetectGPT's samples, "
+    "and the text of sources/prose.py and sources/plain.py"
+)
+GENERATOR = {"vocab_size": 20_000, "depth": 1}
+PASSES = {"coco": 4, "twitter": 3, "plain": 3}  # the small corpora are worth more than one
+SCALES = {"plain": 0.5}
+HELD_OUT = {"validation": 20, "test": 200}  # pairs of each set
 CHARACTERS_A_GENRE = 400_000
 
 
 @dataclass(frozen=True)
 class Loader:
-    """`wide` adds FLC, arithmetic coding and Markov chains to the paper's schemes."""
-
-    wide: bool
     batch_size: int
 
     def __call__(self, work: Path, seed: int, trial: bool) -> tuple[TextTask, list[Cover]]:
-        counts = WIDE_SETS if self.wide else PAPER_SETS
-        sets = (
-            {"news": {"vlc-4": 20}} if trial else {name: _scaled(name, counts) for name in CORPORA}
-        )
+        sets = {"news": {"vlc-4": 20}} if trial else {name: counts(name) for name in CORPORA}
         for name, kinds in sets.items():
-            _make_sets(work, name, kinds, trial)
+            make_sets(work, name, kinds, trial)
         rng = np.random.default_rng(seed)
-        covers, stego = map(
-            list, zip(*shuffled(list(pairs(work, sets, self.wide, rng)), rng), strict=True)
-        )
+        covers, stego = map(list, zip(*shuffled(list(pairs(work, sets, rng)), rng), strict=True))
         held_out = [
             read_text_set(work / "sets" / f"{name}-{kind}")["validation"]
             for name, kinds in sets.items()
             for kind in kinds
         ]
         splits = {
-            "train": _pair(covers, stego),
+            "train": _pair(covers + lone_covers(work), stego),
             "validation": _pair(
                 *([t for one in held_out for t in one[side].texts] for side in (0, 1))
             ),
@@ -57,38 +53,45 @@ class Loader:
         return TextTask(splits, seed, 4 if trial else self.batch_size), _held_out_documents(work)
 
 
-def _scaled(name: str, counts: dict[str, int]) -> dict[str, int]:
-    """COCO's captions are the least varied, and give a third as many."""
-    return {kind: count // 3 if name == "coco" else count for kind, count in counts.items()}
+def counts(name: str) -> dict[str, int]:
+    return {kind: int(count * SCALES.get(name, 1)) for kind, count in KINDS.items()}
 
 
 def _pair(covers: list[str], stego: list[str]) -> Pair:
     return Sentences(covers, list(range(len(covers)))), Sentences(stego, list(range(len(stego))))
 
 
-def _make_sets(work: Path, name: str, kinds: dict[str, int], trial: bool) -> None:
-    """Sets are as large as either model needs, and those that exist are kept."""
+def make_sets(work: Path, name: str, kinds: dict[str, int], trial: bool = False) -> None:
+    """The generator and the sets that exist are kept."""
     corpus, writer = corpus_file(work, name), work / "lm" / name
     if not writer.exists():
         tiny = {"units": 8, "depth": 1, "epochs": 1, "batch_size": 512}
-        train_language_model(corpus, writer, column=None, **tiny if trial else GENERATORS[name])
+        settings = tiny if trial else GENERATOR | {"epochs": PASSES.get(name, 1)}
+        train_language_model(corpus, writer, column=None, **settings)
     if not (missing := [kind for kind in kinds if not (work / "sets" / f"{name}-{kind}").exists()]):
         return
     documents, model = read_sentences(corpus), LanguageModel.load(writer)
     for kind in missing:
-        most = max(_scaled(name, counts).get(kind, 0) for counts in (PAPER_SETS, WIDE_SETS))
-        sizes = (
-            {"train": kinds[kind], "validation": 4, "test": 1}
-            if trial
-            else {"train": most, **HELD_OUT}
+        sizes = {"train": kinds[kind]} | ({"validation": 4, "test": 1} if trial else HELD_OUT)
+        scheme, rate, temperature = [*kind.split("-"), "1"][:3]
+        out, seed = work / "sets" / f"{name}-{kind}", list(KINDS).index(kind)
+        make_text_set(
+            documents,
+            model,
+            out,
+            scheme,
+            int(rate),
+            sizes,
+            kind,
+            seed,
+            temperature=float(temperature),
         )
-        scheme, rate = kind.split("-")
-        make_text_set(documents, model, work / "sets" / f"{name}-{kind}", scheme, int(rate), sizes)
 
 
 def _held_out_documents(work: Path) -> list[Cover]:
-    covers = []
-    for genre, texts in genres(work, "validation"):
+    covers, written = [], machine(work, "validation").values()
+    others = {"learners": learners(work, "validation"), "machine": [*chain(*written)]}
+    for genre, texts in (*genres(work, "validation"), *others.items()):
         starts = np.cumsum([0, *map(len, texts)])
         kept = [
             text for text, start in zip(texts, starts, strict=False) if start < CHARACTERS_A_GENRE

@@ -1,13 +1,14 @@
 """The sentences that the shipped text detectors train on.
 
-WORK holds `corpora/NAME.*gz`, `lm/NAME/` and `sets/NAME-SCHEME-RATE/`. Each corpus gives
-as many covers as stego sentences at every length, so that length does not predict the label.
-Covers are not limited to any generator's vocabulary. `outside/NAME/` holds other groups' sets,
-which serve here only to keep their sentences out.
+WORK holds `corpora/NAME.*gz`, `lm/NAME/` and `sets/NAME-KIND/`. Each corpus gives as many covers
+as stego sentences at every length, so that neither subject nor length predicts the label. Covers
+are not limited to any generator's vocabulary. `outside/NAME/` holds other groups' sets, which serve
+here only to keep their sentences out.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,34 +16,28 @@ import numpy as np
 
 from keras_steg.data.corpora import split_corpus
 from keras_steg.data.text_sets import read_text_set
-from keras_steg.errors import InputError
 from keras_steg.text.documents import read_sentences
 from keras_steg.text.files import read_text
 from keras_steg.text.normalise import normalise
 from keras_steg.text.sentences import MAX_WORDS
 from keras_steg.text.vocabulary import Vocabulary
 
-CORPORA = ("coco", "twitter", "imdb", "news", "prose")
-# The harder a set is, the more of it is used. ADG is left out, to be met as a new scheme.
-PAPER_SETS = {
-    **{"block-1": 10_000, "block-2": 8_000, "block-3": 3_000, "block-4": 2_000},
-    **{"vlc-1": 2_000, "vlc-2": 4_000, "vlc-3": 10_000, "vlc-4": 10_000},
+from .text_covers import corpus_file, learners, machine, normalised
+
+CORPORA = ("coco", "twitter", "imdb", "news", "prose", "plain")
+# Sentences of each SCHEME-RATE[-TEMPERATURE]. The harder a kind is, the more of it is used. ADG is
+# left out, to be met as a new scheme.
+KINDS = {
+    **{"block-1": 4_000, "block-2": 2_000, "block-3": 1_000, "block-4": 700},
+    **{"block-1-0.8": 3_500, "block-2-0.8": 1_500, "block-3-0.8": 800, "block-1-0.6": 1_200},
+    **{"block-2-0": 600, "block-4-0": 500},
+    **{"vlc-1": 1_500, "vlc-2": 2_500, "vlc-3": 4_000, "vlc-4": 5_000},
+    **{"flc-3": 1_000, "ac-2": 1_500, "ac-4": 5_000},
 }
-WIDE_SETS = {
-    **{"block-1": 10_000, "block-2": 4_000, "block-3": 1_500, "block-4": 1_000},
-    **{"vlc-1": 1_500, "vlc-2": 2_500, "vlc-3": 6_000, "vlc-4": 10_000},
-    **{"flc-3": 1_500, "ac-2": 2_000, "ac-4": 16_000},
-}
-MARKOV_SHARES = ((1, 0.02), (2, 0.08))
-RARE_WORD_SHARE = {"ac-4": 0.7, "block-2": 0.3, "block-3": 0.3, "block-4": 0.3}
+MARKOV_SHARES = ((1, 0.01), (2, 0.05))
+RARE_WORD_SHARE = {"ac-4": 0.5, "block-2": 0.2, "block-3": 0.2, "block-4": 0.2}
 
 Item = TypeVar("Item")
-
-
-def corpus_file(work: Path, name: str) -> Path:
-    if not (found := sorted((work / "corpora").glob(f"{name}.*gz"))):
-        raise InputError(f"has no {name}.txt.gz or {name}.jsonl.gz", work / "corpora")
-    return found[0]
 
 
 def outside_sets(work: Path) -> dict[str, list[list[str]]]:
@@ -93,7 +88,7 @@ def with_rare_words(
     """What a generator with a larger vocabulary might write, so that a rare word proves nothing."""
     return " ".join(
         rare[int(rng.integers(len(rare)))]
-        if vocabulary.ids[word] > 800 and rng.random() < 0.25
+        if vocabulary.ids[word] > 2000 and rng.random() < 0.25
         else word
         for word in sentence.split()
     )
@@ -104,7 +99,6 @@ def generated(
     name: str,
     counts: dict[str, int],
     covers: list[str],
-    wide: bool,
     rng: np.random.Generator,
 ) -> list[str]:
     vocabulary = Vocabulary.load(work / "lm" / name)
@@ -115,14 +109,14 @@ def generated(
         for text in texts[:count]:
             widened = rng.random() < RARE_WORD_SHARE.get(kind, 0)
             stego.append(with_rare_words(text, vocabulary, rare, rng) if widened else text)
-    for order, share in MARKOV_SHARES if wide else ():
-        chain = markov_sentences(covers[:60_000], order, rng)
-        stego += [next(chain) for _ in range(int(share * len(stego)))]
+    for order, share in MARKOV_SHARES:
+        sampled = markov_sentences(covers[:60_000], order, rng)
+        stego += [next(sampled) for _ in range(int(share * len(stego)))]
     return stego
 
 
 def pairs(
-    work: Path, sets: dict[str, dict[str, int]], wide: bool, rng: np.random.Generator
+    work: Path, sets: dict[str, dict[str, int]], rng: np.random.Generator
 ) -> Iterator[tuple[str, str]]:
     """A cover and a stego sentence. `sets` says how many to take of each corpus's sets."""
     outside = {text for sides in outside_sets(work).values() for side in sides for text in side}
@@ -135,17 +129,22 @@ def pairs(
     for name, counts in sets.items():
         stego = [
             t
-            for t in dict.fromkeys(generated(work, name, counts, own[name], wide, rng))
+            for t in dict.fromkeys(generated(work, name, counts, own[name], rng))
             if t not in human
         ]
-        # Prose of many genres also stands among each corpus's covers, against false alarms.
-        covers = shuffled(own[name] + shuffled(own["prose"], rng)[: len(own[name]) // 4], rng)
         by_length = defaultdict(list)
-        for cover in roughen(covers, rng):
+        for cover in roughen(own[name], rng):
             by_length[cover.count(" ")].append(cover)
         for text in roughen(shuffled(stego, rng), rng):
             if waiting := by_length[text.count(" ")]:
                 yield waiting.pop(), text
+
+
+def lone_covers(work: Path) -> list[str]:
+    """Innocent text without a generator of its own: templated, learners' and machine-written."""
+    documents = [*learners(work, "train"), *chain(*machine(work, "train").values())]
+    sentences = [*read_sentences(corpus_file(work, "innocent")), *map(normalised, documents)]
+    return list(dict.fromkeys(chain(*sentences)))
 
 
 def shuffled(items: Sequence[Item], rng: np.random.Generator) -> list[Item]:

@@ -11,7 +11,8 @@ import pytest
 from click.testing import CliRunner
 from gensim.test.utils import datapath
 from keras_steg.recipes.pretrain import __main__ as command
-from keras_steg.recipes.pretrain import audio_corpus, audio_mix, audio_remix, text_corpora, wild
+from keras_steg.recipes.pretrain import audio_corpus, audio_mix, audio_remix
+from keras_steg.recipes.sources import prose, wild
 
 import keras_steg
 from keras_steg.containers.encode import write_wav
@@ -39,8 +40,8 @@ def work(tmp_path_factory, music, cover):
     stories = Path(datapath("lee_background.cor")).read_text().splitlines()
     (work / "corpora" / "unseen").mkdir(parents=True)
     for name, texts in {"news": stories[:280], "unseen/reuters": stories[280:]}.items():
-        text_corpora.write(work / "corpora" / f"{name}.jsonl.gz", texts)
-    for name in ("coco", "twitter", "imdb", "prose"):
+        prose.write(work / "corpora" / f"{name}.jsonl.gz", texts)
+    for name in ("coco", "twitter", "imdb", "prose", "plain", "innocent"):
         (work / "corpora" / f"{name}.txt.gz").write_bytes(gzip.compress(stories[0].encode()))
     return work
 

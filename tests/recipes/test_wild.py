@@ -1,6 +1,6 @@
 import subprocess
 
-from keras_steg.recipes.pretrain import wild
+from keras_steg.recipes.sources import wild
 
 from keras_steg.containers.encode import Encoding, encode
 

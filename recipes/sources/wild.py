@@ -1,6 +1,6 @@
 """AAC files of real devices and services, out of public repositories.
 
-    python -m keras_steg.recipes.pretrain.wild CLONES FOLDER
+    python -m keras_steg.recipes.sources.wild CLONES FOLDER
 
 CLONES holds a git clone of each repository of `wild_sources.txt`, as OWNER+NAME or OWNER+NAME/repo.
 The files are presumed innocent. Most have no licence and many are people's voices, so they are

@@ -1,0 +1,1 @@
+"""Collecting public material to train and measure on."""
