@@ -12,9 +12,9 @@ from tokenizers import Tokenizer
 from keras_steg.causal import layout
 from keras_steg.causal.attention import attend, rotated
 from keras_steg.causal.checkpoints import Shape
-from keras_steg.detect.runtime import muted_stderr
 from keras_steg.errors import InputError
 from keras_steg.files import read_versioned
+from keras_steg.muting import muted_stderr
 from keras_steg.parallel import CORES
 
 # Each interpreter keeps a copy of the weights, so only this many run at once.

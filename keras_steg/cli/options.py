@@ -31,7 +31,7 @@ scheduler = click.option(
 
 def load_keras() -> None:
     """Import Keras without the start-up lines that TensorFlow prints."""
-    from keras_steg.detect.runtime import muted_stderr
+    from keras_steg.muting import muted_stderr
 
     with muted_stderr():
         from keras_steg.layers.device import has_gpu

@@ -1,33 +1,15 @@
 """Running TFLite files on LiteRT."""
 
-import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from queue import SimpleQueue
-from threading import RLock
 from typing import Any
 
 import numpy as np
 
 from keras_steg.errors import InputError
+from keras_steg.muting import muted_stderr
 from keras_steg.parallel import CORES, ordered_map
-
-_MUTING = RLock()
-
-
-@contextmanager
-def muted_stderr() -> Iterator[None]:
-    """Drop what native libraries print to standard error."""
-    with _MUTING:
-        saved = os.dup(2)
-        try:
-            with Path(os.devnull).open("wb") as null:
-                os.dup2(null.fileno(), 2)
-            yield
-        finally:
-            os.dup2(saved, 2)
-            os.close(saved)
 
 
 class Runtime:

@@ -10,8 +10,8 @@ from typing import Any
 import keras
 import numpy as np
 
-from keras_steg.detect.runtime import muted_stderr
 from keras_steg.errors import InputError
+from keras_steg.muting import muted_stderr
 
 Shape = tuple[int | None, ...]
 _SMALLEST_INT8_KERNEL = 4096  # LARXNet's first layers are smaller, and need their precision

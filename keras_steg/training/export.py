@@ -8,11 +8,11 @@ import numpy as np
 
 from keras_steg.architectures.record import AudioArchitecture
 from keras_steg.detect.folder import TFLITE, ModelFolder
-from keras_steg.detect.runtime import muted_stderr
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE
 from keras_steg.errors import InputError
 from keras_steg.files import AnyPath, atomic_file, atomic_folder, require_output, write_json
 from keras_steg.models.weights import load_model
+from keras_steg.muting import muted_stderr
 from keras_steg.progress import console
 from keras_steg.training import audio_export, score_export, text_export, vectors
 from keras_steg.training.opening import AnyModel, opened

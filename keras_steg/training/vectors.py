@@ -15,8 +15,8 @@ from keras_steg.detect.audio_evidence import as_evidence
 from keras_steg.detect.audio_windows import scorer_of
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.preprocess import AudioPreprocessor, TextPreprocessor
-from keras_steg.detect.runtime import muted_stderr
 from keras_steg.errors import InputError
+from keras_steg.muting import muted_stderr
 from keras_steg.stego.files import embed
 
 AUDIO, COEFFICIENTS = "test_audio.aac", "test_qmdct.bin"

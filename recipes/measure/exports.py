@@ -1,22 +1,20 @@
-"""The size, latency and accuracy of the shipped models' TFLite exports at each precision.
+"""The size, latency and accuracy of a model's TFLite exports at each precision.
 
-    python -m keras_steg.recipes.measure.exports CORPUS WORK
-
-CORPUS is `audio_corpus`'s, and WORK/outside holds the other groups' text sets. A sample is one
-unit or one sentence, and is called stego above a probability of 0.5.
+WORK is that of `recipes/pretrain`. A sample is one unit or one sentence, and is called stego above
+a probability of 0.5.
 """
 
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import click
 import numpy as np
 
 from keras_steg.containers.source import open_stream
-from keras_steg.detect.folder import ModelFolder, shipped
+from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.runtime import Runtime
 from keras_steg.errors import InputError
 from keras_steg.features.units import active_units
@@ -27,18 +25,18 @@ from keras_steg.training.predict import STEGO, probabilities
 
 from ..pretrain.audio_corpus import SEED, read_index
 from ..pretrain.text_pool import outside_sets
-from ..provenance import RESULTS, record
+from ..provenance import record
 from .audio_conditions import PAPER_SCHEMES, conditions
 from .audio_network import is_first
 
 SENTENCES = 500
-DATA = (
-    "audio: one unit of each test recording, as a cover and with MIN, SIGN or HCM at rate 0.3; "
-    f"text: {SENTENCES} cover and stego sentences each of SeSy's movie_hc"
-)
+DATA = {
+    "audio": "one unit of each test recording, as a cover and with MIN, SIGN or HCM at rate 0.3",
+    "text": f"{SENTENCES} cover and stego sentences each of SeSy's movie_hc",
+}
 
 
-def _pairs(folder: ModelFolder, corpus: Path, work: Path) -> Iterator[list[np.ndarray]]:
+def _pairs(folder: ModelFolder, work: Path) -> Iterator[list[np.ndarray]]:
     """A cover and a stego input."""
     if folder.kind == "text":
         vocabulary, sides = Vocabulary.load(folder.path), outside_sets(work)["movie_hc"]
@@ -46,6 +44,7 @@ def _pairs(folder: ModelFolder, corpus: Path, work: Path) -> Iterator[list[np.nd
             yield [np.array([vocabulary.encode(text.split())]) for text in pair]
         return
     rng, view = np.random.default_rng(SEED), folder.audio_architecture.view
+    corpus = work / "clips"
     clips = {c.recording: c for c in read_index(corpus) if c.split == "test" and is_first(c)}
     for k, clip in enumerate(clips.values()):
         if units := list(active_units(open_stream(corpus / clip.file).parse())):
@@ -54,15 +53,14 @@ def _pairs(folder: ModelFolder, corpus: Path, work: Path) -> Iterator[list[np.nd
             yield [view(cover)[None], view(stego)[None]]
 
 
-def measure(name: str, corpus: Path, work: Path) -> dict[str, Any]:
-    folder = ModelFolder.open(name)
+def measure(folder: ModelFolder, work: Path) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    inputs = [one for pair in _pairs(folder, corpus, work) for one in pair]
+    inputs = [one for pair in _pairs(folder, work) for one in pair]
     labels, reference = np.arange(len(inputs)) % 2, None
     for precision in TOLERANCES if folder.has_weights else ["int8"]:
         with TemporaryDirectory() as directory:
             try:
-                export(name, path := Path(directory, "model.tflite"), "tflite", precision)
+                export(folder.path, path := Path(directory, "model.tflite"), "tflite", precision)
             except InputError as error:
                 found[precision] = {"refused": error.cause}
                 continue
@@ -83,11 +81,15 @@ def measure(name: str, corpus: Path, work: Path) -> dict[str, Any]:
     return found
 
 
+@click.command(help=__doc__)
+@click.argument("work", type=click.Path(exists=True, path_type=Path))
+@click.argument("model")
+@click.argument("out", type=click.Path(path_type=Path))
+def main(work: Path, model: str, out: Path) -> None:
+    folder = ModelFolder.open(model)
+    command = f"python -m {__spec__.name} WORK {folder.config['name']} OUT"
+    record(out, measure(folder, work), command=command, data=DATA[folder.kind], seed=SEED)
+
+
 if __name__ == "__main__":
-    record(
-        RESULTS / "export.json",
-        {name: measure(name, *map(Path, sys.argv[1:3])) for name in shipped()},
-        command=f"python -m {__spec__.name} CORPUS WORK",
-        data=DATA,
-        seed=SEED,
-    )
+    main()

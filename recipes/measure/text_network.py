@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,21 @@ from keras_steg.detect import text_scores as verdicts
 from keras_steg.detect.folder import TFLITE, ModelFolder
 from keras_steg.detect.runtime import Runtime
 from keras_steg.detect.text import judge
+from keras_steg.detect.text_reader import NO_READER
 from keras_steg.detect.text_reading import Reading
 from keras_steg.detect.thresholds import DEFAULT_FALSE_ALARM_RATE
 from keras_steg.models.weights import load_model
+from keras_steg.stego.generation import random_sentences, text_scheme
 from keras_steg.text.document import Document
+from keras_steg.text.language_model import LanguageModel
 from keras_steg.training.covers import TEXT_SENTENCES
 from keras_steg.training.metrics import share
 from keras_steg.training.predict import in_keras
 from keras_steg.training.text import encode, predict_rows
 
 from ..pretrain.text_covers import genres as held_out
-from ..pretrain.text_pool import outside_sets
+from ..pretrain.text_data import DESCRIPTION
+from ..pretrain.text_pool import CORPORA, outside_sets
 from ..provenance import record
 
 SENTENCES_A_GENRE, SENTENCES_A_DOCUMENT = 3_500, 200
@@ -88,16 +93,24 @@ def false_alarms(genres: dict[str, list[Scored]], folder: ModelFolder) -> dict[s
 
 
 def flagged(sentences: list[str], count: int, folder: ModelFolder) -> list[bool]:
-    """Whether each of `count` documents is called stego. An inconclusive one is not."""
+    """Whether `scan` calls each of `count` documents stego, without the rank check."""
     starts = range(0, min(count * DOCUMENT, len(sentences) - DOCUMENT + 1), DOCUMENT)
     texts = ("\n".join(sentences[start : start + DOCUMENT]) for start in starts)
-    documents = (Document.of(text) for text in texts)
-    return [judge(d, folder, DEFAULT_FALSE_ALARM_RATE).verdict == "stego" for d in documents]
+    results = (judge(Document.of(t), folder, DEFAULT_FALSE_ALARM_RATE, NO_READER) for t in texts)
+    return [result.verdict == "stego" for result in results]
 
 
 def own_stego(work: Path) -> Iterator[tuple[str, list[str]]]:
     for folder in sorted(work.glob("sets/*")):
         yield folder.name, read_text_set(folder)["test"][1].texts
+
+
+def left_out(work: Path, corpus: str) -> list[str]:
+    """Sentences of ADG, the scheme that no shipped model trains on."""
+    model = LanguageModel.load(work / "lm" / corpus)
+    scheme = text_scheme("adg", 1, len(model.vocabulary), "")
+    written = random_sentences(model, scheme, np.random.default_rng(0), OWN_DOCUMENTS * DOCUMENT)
+    return [sentence.text for sentence in islice(written, OWN_DOCUMENTS * DOCUMENT)]
 
 
 def agreement(sentences: list[str], folder: ModelFolder) -> dict[str, Any]:
@@ -125,7 +138,6 @@ def agreement(sentences: list[str], folder: ModelFolder) -> dict[str, Any]:
 @click.argument("model")
 @click.argument("out", type=click.Path(path_type=Path))
 def main(work: Path, model: str, out: Path) -> None:
-    """`WORK/left_out/*.txt` are further generators."""
     folder, outside = ModelFolder.open(model), outside_sets(work)
     own = {name: flagged(texts, OWN_DOCUMENTS, folder) for name, texts in own_stego(work)}
     kinds = sorted({name.split("-", 1)[1] for name in own})
@@ -136,10 +148,14 @@ def main(work: Path, model: str, out: Path) -> None:
             kind: share([hit for name in own if name.endswith(kind) for hit in own[name]])
             for kind in kinds
         },
+        "own_generators_by_corpus": {
+            corpus: share([hit for name in own if name.startswith(corpus) for hit in own[name]])
+            for corpus in CORPORA
+        },
         "own_generators_by_set": {name: float(np.mean(hits)) for name, hits in own.items()},
-        "left_out": {
-            path.stem: share(flagged(path.read_text().splitlines(), OUTSIDE_DOCUMENTS, folder))
-            for path in sorted(work.glob("left_out/*.txt"))
+        "adg": {
+            corpus: share(flagged(left_out(work, corpus), OWN_DOCUMENTS, folder))
+            for corpus in CORPORA
         },
         "outside": {
             name: {
@@ -164,7 +180,7 @@ def main(work: Path, model: str, out: Path) -> None:
         out.with_name("generators.json"),
         {"language_models": models, "sets": sets},
         command="python -m keras_steg.recipes.pretrain text_encoder WORK OUT",
-        data="MS COCO, Sentiment140, IMDB, One Billion Word, and text_corpora.py's prose",
+        data=DESCRIPTION,
         seed=0,
     )
 
