@@ -22,7 +22,7 @@ from keras_steg.training.covers import Cover
 from keras_steg.training.saturating import SaturatingTrainer
 from keras_steg.training.schedule import Phase, Schedule
 from keras_steg.training.text import TextTask
-from keras_steg.training.text_trainers import CalmTrainer, EncoderTrainer
+from keras_steg.training.text_trainers import CalmTrainer
 from keras_steg.training.train import Job, run_job
 
 from ..provenance import provenance
@@ -41,10 +41,6 @@ class Recipe:
 
 class _LongHeadTuning(CarrierTrainer):
     head_pairs, head_steps_a_pair = 12_000, 0.8
-
-
-class _OnePass(EncoderTrainer):
-    while_training = {"dropout": 0.0}  # hardly a sentence is seen twice
 
 
 def _audio_schedule(steps: int, crop: int) -> Schedule:
@@ -84,8 +80,8 @@ RECIPES = {
     ),
     "text_encoder": Recipe(
         Job(
-            replace(TEXT_ENCODER, trainer=lambda: _OnePass),
-            Schedule([Phase(8, 1000, 2e-4)], decay=True),
+            TEXT_ENCODER,
+            Schedule([Phase(9, 1200, 2e-4)], decay=True),
             version="2",
             weights="float16",
         ),
