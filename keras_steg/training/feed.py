@@ -1,11 +1,25 @@
 """Handing batches to TensorFlow without its autotuner."""
 
+import ctypes
+import platform
+from collections.abc import Iterator
 from typing import Any
 
 import keras
 import numpy as np
 
 from keras_steg.parallel import ordered_map
+
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_KEPT_BYTES = 1 << 30
+
+
+def _keep_freed_memory() -> None:
+    """Otherwise glibc returns each step's tensors to the kernel, which must clear them again."""
+    if platform.libc_ver()[0] == "glibc":
+        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, _KEPT_BYTES)
 
 
 def feed(batches: Any) -> Any:
@@ -30,9 +44,13 @@ def feed(batches: Any) -> Any:
             lambda x: np.concatenate([x, x[np.arange(-len(x) % devices) % len(x)]]), batches[index]
         )
 
-    each = ordered_map if batches.workers > 1 else map
+    def one_pass() -> Iterator[Any]:
+        _keep_freed_memory()  # only now, since TensorFlow sets the opposite as a generator starts
+        each = ordered_map if batches.workers > 1 else map
+        yield from each(batch if devices > 1 else batches.__getitem__, range(len(batches)))
+
     dataset = tf.data.Dataset.from_generator(
-        lambda: each(batch if devices > 1 else batches.__getitem__, range(len(batches))),
+        one_pass,
         output_signature=keras.tree.map_structure(spec, batches[0]),
     )
     options = tf.data.Options()
