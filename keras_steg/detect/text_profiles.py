@@ -1,8 +1,9 @@
 """How hiding tools and innocent writers choose among the tokens that the reader expects.
 
 A profile gives band b of the reader's ranks a probability in proportion to
-exp(slopes[b] * log(the reader's probability of b) + offsets[b]). `recipes/measure/rank_fit.py`
-fits one to each code and to each kind of innocent writer, and sets the thresholds.
+exp(slopes[b] * log(the reader's probability of b) + offsets[b]), less `doubt` times the reader's
+`certainty` in the exponent. `recipes/measure/rank_fit.py` fits one to each code and to each kind of
+innocent writer, and sets the thresholds.
 """
 
 import json
@@ -34,8 +35,20 @@ class Profile:
     name: str
     slopes: list[float]
     offsets: list[float]
+    doubt: float = 0.0
     scheme: str | None = None
     bits: float = 0.0
+
+
+def certainty(log_masses: np.ndarray) -> np.ndarray:
+    """By band: the log odds by which the likeliest token is past one half, and 0 elsewhere.
+
+    A token that carries a bit is chosen at most half of the time, however sure the model is of it.
+    Nothing else parts a Huffman code over many candidates from a sampler.
+    """
+    excess = np.zeros_like(log_masses)
+    excess[:, 0] = np.maximum(log_masses[:, 0] - np.logaddexp.reduce(log_masses[:, 1:], axis=1), 0)
+    return excess
 
 
 class Profiles:
@@ -45,11 +58,13 @@ class Profiles:
         self.all = list(profiles)
         self._slopes = np.array([profile.slopes for profile in profiles], np.float32)
         self._offsets = np.array([profile.offsets for profile in profiles], np.float32)
+        self._doubts = np.array([[profile.doubt] for profile in profiles], np.float32)
         self.is_code = np.array([profile.scheme is not None for profile in profiles])
 
     def evidence(self, ranks: "Ranks") -> np.ndarray:
         """For each token, relative to the reader's own probability of it."""
-        odds = np.exp(ranks.log_masses[:, None] * self._slopes + self._offsets)
+        doubted = certainty(ranks.log_masses)[:, None] * self._doubts
+        odds = np.exp(ranks.log_masses[:, None] * self._slopes + self._offsets - doubted)
         tokens = np.arange(len(ranks.band))
         ratios = odds[tokens, :, ranks.band] / odds.sum(axis=2)
         ratios /= np.exp(ranks.log_masses[tokens, ranks.band, None])

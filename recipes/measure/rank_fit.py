@@ -17,7 +17,7 @@ from scipy.special import log_softmax
 from keras_steg.causal.ranks import BANDS, Ranks
 from keras_steg.detect.folder import ModelFolder
 from keras_steg.detect.text import DEFAULT_MODEL
-from keras_steg.detect.text_profiles import FILE, Profile, Profiles
+from keras_steg.detect.text_profiles import FILE, Profile, Profiles, certainty
 from keras_steg.detect.text_reader import Reader
 from keras_steg.detect.text_reading import Reading
 from keras_steg.detect.text_scores import word_lists
@@ -30,7 +30,7 @@ from . import text_documents
 from .rank_cache import CachedReader
 
 SHORTEST_SAMPLE, LONGEST_SAMPLE = 160, 192
-HUMAN_SAMPLES, LEARNER_SAMPLES, MACHINE_SAMPLES = 25, 120, 45
+HUMAN_SAMPLES, LEARNER_SAMPLES, MACHINE_SAMPLES = 25, 120, 90
 SCHEMES = ("block", "flc", "vlc")
 # Shorter texts are the starts of samples, and longer ones several samples of one writer.
 STARTS, JOINED = (32, 64, 96, LONGEST_SAMPLE), (2, 4, 8)
@@ -87,23 +87,28 @@ def _basis(knots: int) -> np.ndarray:
     )
 
 
-def fit(samples: Sequence[Sample], usual: np.ndarray) -> tuple[list[float], list[float]]:
-    """The slopes and offsets of greatest likelihood. `usual` are the mean log masses."""
+def fit(samples: Sequence[Sample], usual: np.ndarray) -> tuple[list[float], list[float], float]:
+    """The slopes, offsets and doubt of greatest likelihood. `usual` are the mean log masses."""
     band, log_masses = map(np.concatenate, zip(*(s.ranks for s in samples), strict=True))
-    came, centred = np.eye(len(BANDS))[band], log_masses - usual
+    came, centred, sure = np.eye(len(BANDS))[band], log_masses - usual, certainty(log_masses)
     offsets, slopes = _basis(OFFSET_KNOTS), _basis(SLOPE_KNOTS)
 
+    def parts(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        offset, slope, doubt = np.split(weights, [offsets.shape[1], -1])
+        return offsets @ offset, slopes @ slope, doubt.item()
+
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        offset, slope = np.split(weights, [offsets.shape[1]])
-        logs = log_softmax(log_masses + offsets @ offset + centred * (slopes @ slope), axis=1)
+        offset, slope, doubt = parts(weights)
+        logs = log_softmax(log_masses + offset + centred * slope - sure * doubt, axis=1)
         errors = np.exp(logs) - came
-        gradient = np.append(errors.sum(axis=0) @ offsets, (errors * centred).sum(axis=0) @ slopes)
+        by_band = errors.sum(axis=0) @ offsets, (errors * centred).sum(axis=0) @ slopes
+        gradient = np.hstack([*by_band, -(errors * sure).sum()])
         return DECAY * weights @ weights - (logs * came).sum(), gradient + 2 * DECAY * weights
 
-    start = np.zeros(offsets.shape[1] + slopes.shape[1])
-    best = minimize(loss, start, jac=True, method="L-BFGS-B").x
-    offset, slope = offsets @ best[: offsets.shape[1]], slopes @ best[offsets.shape[1] :]
-    return (1 + slope).round(4).tolist(), (offset - slope * usual).round(4).tolist()
+    start = np.zeros(offsets.shape[1] + slopes.shape[1] + 1)
+    offset, slope, doubt = parts(minimize(loss, start, jac=True, method="L-BFGS-B").x)
+    offset -= slope * usual
+    return (1 + slope).round(4).tolist(), offset.round(4).tolist(), round(doubt, 4)
 
 
 def fitted(samples: Samples, bits: dict[str, float], part: slice) -> Profiles:
@@ -155,7 +160,7 @@ def main(work: Path) -> None:
     samplers = sampled(text_documents.generated(work, "validation", "samplers", 150), reader)
     texts = text_documents.generated(work, "validation", "*codes", 150)
     codes = sampled({name: group for name, group in texts.items() if name in bits}, reader)
-    samples = codes | pooled(codes) | human | machine | pooled(samplers)
+    samples = codes | pooled(codes) | human | machine | samplers | pooled(samplers)
     halves = [fitted(samples, bits, slice(1 - half, None, 2)) for half in (0, 1)]
     result = {
         "reader": reader.name,

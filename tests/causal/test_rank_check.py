@@ -9,6 +9,7 @@ import pytest
 from gensim.test.utils import datapath
 from keras_steg.recipes.measure.samplers import SAMPLERS
 
+from keras_steg.causal.ranks import BANDS, Ranks
 from keras_steg.causal.store import open_model
 from keras_steg.detect import text_reader, text_stretches
 from keras_steg.detect.checks import text_ranks
@@ -146,6 +147,21 @@ def test_stretches_cover_every_sentence_once():
         stretches = stretches_of(words)
         assert [row for stretch in stretches for row in stretch] == list(range(count))
         assert all(0 < words[stretch].sum() < 200 for stretch in stretches)
+
+
+def test_a_sure_token_that_comes_only_half_of_the_time_speaks_for_a_code():
+    rng, profiles = np.random.default_rng(0), shipped_calibration().profiles
+    rest = rng.dirichlet(np.full(len(BANDS) - 1, 5), 600) * 0.7 ** np.arange(len(BANDS) - 1)
+    rest /= rest.sum(axis=1, keepdims=True)
+    top = rng.choice([0.15, 0.3, 0.95], (600, 1))
+
+    def score(chance):
+        odds = np.hstack([chance, (1 - chance) * rest])
+        band = (odds.cumsum(axis=1) < rng.random((600, 1))).sum(axis=1)
+        ranks = Ranks(band, np.log(np.hstack([top, (1 - top) * rest])))
+        return profiles.score(profiles.evidence(ranks).sum(axis=0))
+
+    assert score(top) < -5 and score(np.minimum(top, 0.5)) > 5
 
 
 @pytest.mark.parametrize("tokens", [20, 150, 600, 5000])
