@@ -10,7 +10,6 @@ import numpy as np
 
 from keras_steg.parallel import ordered_map
 
-
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _KEPT_BYTES = 1 << 30
 

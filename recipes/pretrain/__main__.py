@@ -81,7 +81,7 @@ RECIPES = {
     "text_encoder": Recipe(
         Job(
             TEXT_ENCODER,
-            Schedule([Phase(9, 1200, 2e-4)], decay=True),
+            Schedule([Phase(11, 1200, 2e-4)], decay=True),
             version="2",
             weights="float16",
         ),

@@ -24,7 +24,7 @@ DESCRIPTION = (
 )
 GENERATOR = {"vocab_size": 20_000, "depth": 1}
 PASSES = {"coco": 4, "twitter": 3, "plain": 3}  # the small corpora are worth more than one
-SCALES = {"plain": 0.5}
+SCALES = {"coco": 1.4, "twitter": 1.6, "imdb": 2, "news": 2, "prose": 2, "plain": 0.7}
 HELD_OUT = {"validation": 20, "test": 200}  # pairs of each set
 CHARACTERS_A_GENRE = 400_000
 
@@ -54,7 +54,7 @@ class Loader:
 
 
 def counts(name: str) -> dict[str, int]:
-    return {kind: int(count * SCALES.get(name, 1)) for kind, count in KINDS.items()}
+    return {kind: int(count * SCALES[name]) for kind, count in KINDS.items()}
 
 
 def _pair(covers: list[str], stego: list[str]) -> Pair:

@@ -22,7 +22,7 @@ from keras_steg.text.normalise import normalise
 from keras_steg.text.sentences import MAX_WORDS
 from keras_steg.text.vocabulary import Vocabulary
 
-from .text_covers import corpus_file, learners, machine, normalised
+from .text_covers import corpus_file, machine, normalised
 
 CORPORA = ("coco", "twitter", "imdb", "news", "prose", "plain")
 # Sentences of each SCHEME-RATE[-TEMPERATURE]. The harder a kind is, the more of it is used. ADG is
@@ -141,8 +141,11 @@ def pairs(
 
 
 def lone_covers(work: Path) -> list[str]:
-    """Innocent text without a generator of its own: templated, learners' and machine-written."""
-    documents = [*learners(work, "train"), *chain(*machine(work, "train").values())]
+    """Innocent text without a generator of its own: templated, learners' and machine-written.
+
+    Write & Improve stays out of the weights: its licence bars what is derived from it from sale.
+    """
+    documents = chain(*machine(work, "train").values())
     sentences = [*read_sentences(corpus_file(work, "innocent")), *map(normalised, documents)]
     return list(dict.fromkeys(chain(*sentences)))
 
