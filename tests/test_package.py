@@ -42,7 +42,8 @@ def test_a_wheel_scans_outside_the_checkout_quietly_and_without_tensorflow(tmp_p
         ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build"),
     )
     python("from setuptools import build_meta; build_meta.build_wheel('..')", cwd=source)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+    assert (built := next(tmp_path.glob("*.whl"))).stat().st_size < 100e6
+    with zipfile.ZipFile(built) as wheel:
         wheel.extractall(site)
     assert (site / "keras_steg" / "recipes" / "results" / "audio" / "larxnet.json").exists()
     done = python(SCAN, str(site), str(examples / "audio"), cwd=site)

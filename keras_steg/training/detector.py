@@ -71,12 +71,11 @@ class Detector:
         )
 
     def write(
-        self, directory: Path, name: str, version: str = "1", weights: str | None = "float32"
+        self, directory: Path, name: str, version: str = "1", weights: str = "float32"
     ) -> ModelFolder:
-        """Write a folder without thresholds. `weights` is the Keras file's precision, if any."""
+        """Write a folder without thresholds. `weights` is the Keras file's precision."""
         architecture = self.architecture
-        if weights:
-            save_weights(self.model, directory, float16=weights == "float16")
+        save_weights(self.model, directory, float16=weights == "float16")
         if isinstance(architecture, AudioArchitecture):
             content = audio_export.tflite(architecture, self.model, architecture.precision)
             own = audio_export.write_assets(architecture, self.model, directory) | dict(self.head)

@@ -41,7 +41,7 @@ class Job:
         arguments: For the builder, beside those that follow from the data.
         start: The model to fine-tune.
         teacher: The keras-hub preset that a new model first learns from.
-        weights: The precision of the folder's Keras weights, or None to leave them out.
+        weights: The precision of the folder's Keras weights.
     """
 
     architecture: AnyArchitecture
@@ -50,7 +50,7 @@ class Job:
     start: ModelFolder | None = None
     teacher: str | None = None
     version: str = "1"
-    weights: str | None = "float32"
+    weights: str = "float32"
 
 
 def train(

@@ -65,7 +65,7 @@ class DiesOnce(distributed.WorkerPlugin):
 
 
 def test_cells_outlive_a_worker_and_equal_local_ones(tmp_path, cli, client):
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=120)
     pytest.importorskip("cloudpickle").register_pickle_by_value(sys.modules[__name__])
     client.register_plugin(DiesOnce(tmp_path / "died"))
     command = (

@@ -21,7 +21,7 @@ from keras_steg.detect.runtime import Runtime
 )
 def test_an_export_is_small_and_gives_its_test_vector(tmp_path, cli, model, precision, share):
     done = cli("export", model, out := tmp_path / "m.tflite", "--precision", precision)
-    assert ("not checked" if model == "text_encoder" else "agrees with Keras") in done.stderr
+    assert "agrees with Keras" in done.stderr
     assert out.stat().st_size <= share * (shipped()[model] / "model.tflite").stat().st_size
     test = json.loads((tmp_path / "m.verdict.json").read_bytes())["test"]
     given = np.fromfile(tmp_path / test["input"], test["dtype"]).reshape(test["shape"])
@@ -41,7 +41,10 @@ def test_an_export_that_differs_from_keras_is_not_written(tmp_path, cli):
 
 
 def test_precisions_that_cannot_be_had_are_refused(tmp_path, cli):
-    done = cli("export", "text_encoder", tmp_path / "a", "--precision", "float16", status=1)
+    without_weights = shutil.ignore_patterns("*.h5")
+    folder = shutil.copytree(shipped()["text_encoder"], tmp_path / "m", ignore=without_weights)
+    done = cli("export", folder, tmp_path / "a", "--precision", "float16", status=1)
     assert "int8 alone" in done.stderr
+    assert "not checked" in cli("export", folder, tmp_path / "m.tflite").stderr
     how = "--format", "saved-model", "--precision", "int8"
     assert "is float32" in cli("export", "larxnet", tmp_path / "a", *how, status=1).stderr

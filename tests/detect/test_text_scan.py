@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from ai_edge_litert.schema_py_generated import BuiltinOperator, ModelT
 from gensim.test.utils import datapath
+from keras_steg.recipes.sources import templates
+from keras_steg.recipes.sources.plain import UNSEEN_TEMPLATES
 
 import keras_steg
 from keras_steg.detect import text_scores
@@ -121,6 +123,31 @@ def test_a_long_document_is_judged_in_blocks_as_it_is_whole(tmp_path, monkeypatc
     worst = sorted(segment["score"] for segment in whole.segments)[-len(result.segments) :]
     assert sorted(segment["score"] for segment in result.segments) == pytest.approx(worst, abs=0.01)
     assert f"most suspicious of {len(whole.segments)} sentences" in result.notes[0]
+
+
+@pytest.mark.parametrize("domain", ["weather", "primer", *UNSEEN_TEMPLATES["other_templates"]])
+def test_text_from_templates_is_not_stego(domain):
+    texts = templates.documents(domain, 5, np.random.default_rng(1))
+    assert "stego" not in [keras_steg.scan_text(text).verdict for text in texts]
+
+
+@pytest.mark.parametrize("name", ["forecast", "early_reader"])
+def test_another_authors_templates_are_not_stego(shared, name):
+    assert keras_steg.scan(shared / "cases" / f"{name}.txt").verdict != "stego"
+
+
+def test_the_stego_example_stays_stego_with_innocent_sentences_added(examples):
+    cover, stego = ((examples / "text" / f"{n}.txt").read_text() for n in ("cover", "stego"))
+    result = keras_steg.scan_text("\n".join([stego, *split_sentences(cover)[:2]]))
+    assert "network" in [finding["check"] for finding in result.findings]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_keras_weights_score_as_scan_does(examples, name):
+    result = keras_steg.scan(examples / "text" / "stego.txt", name)
+    ids = keras_steg.load_preprocessor(name)([segment["text"] for segment in result.segments])
+    scores = log_odds(keras_steg.load_pretrained(name).predict_on_batch(ids))
+    assert np.abs(scores - [segment["score"] for segment in result.segments]).mean() < 0.15
 
 
 def test_unseen_news_is_clean(scanner, tmp_path):
